@@ -202,6 +202,9 @@ settings:
   - startup-taint
   - startup-taint-prefix
   - status-taint
+  - choose-zones
+  - pools
+  - prepaid
   - scale-down-enabled
   - scale-down-utilization-threshold
   - scale-down-gpu-utilization-threshold

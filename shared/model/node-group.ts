@@ -1,4 +1,5 @@
 import type { NodeShape } from './node.ts';
+import type { CapacityType, PoolOffering } from './offering.ts';
 import type { Finding } from './plan.ts';
 import type { Resources } from './quantity.ts';
 import type { Instant } from './time.ts';
@@ -12,6 +13,13 @@ export interface Instance {
   readonly createdAt?: Instant;
   /** As its node will be labelled. Absent when the cloud does not say. */
   readonly zone?: string;
+  /** Set in a pool: with the zone, these name the offering that it came from. */
+  readonly type?: string;
+  readonly capacityType?: CapacityType;
+  /** Set where the pool no longer has that offering. */
+  readonly hourlyPrice?: number;
+  /** The token of the order that launched it, where the cloud keeps that. */
+  readonly token?: string;
   /** Absent: the group's current one. */
   readonly launchConfig?: string;
   /** Whether the VM is safe from a lowered target. Present only on a cloud that withdraws by lowering it. */
@@ -32,6 +40,9 @@ export interface LaunchFailure {
   readonly message: string;
   /** Where the launch was tried. Absent when the cloud does not say. */
   readonly zone?: string;
+  /** In a pool, a failure concerns every offering that agrees with those of type, zone and capacity type that it names. */
+  readonly type?: string;
+  readonly capacityType?: CapacityType;
 }
 
 /** Whether the same launch could succeed in another zone. */
@@ -55,6 +66,8 @@ export interface GroupSize {
   /** Absent when unknown: the group is then explained and never changed. */
   readonly maxSize?: number;
   readonly targetSize: number;
+  /** A pool launches single VMs and has no target of its own: `targetSize` is the number of its live VMs. */
+  readonly isPool?: boolean;
   readonly instances: readonly Instance[];
   readonly holds: readonly Hold[];
   /** The cloud's ETag, where it has conditional writes. */
@@ -71,10 +84,16 @@ export interface NodeGroup extends GroupSize {
   readonly managed: boolean;
   /** The cloud's own tags say that this group runs the control plane. */
   readonly controlPlane?: boolean;
-  /** A new member as declared, before DaemonSets. Absent when the cloud does not tell. */
+  /** A new member as declared, before DaemonSets. Absent when the cloud does not tell. A pool's has only labels and taints. */
   readonly template?: DeclaredShape;
   /** Every zone that the group may launch in, as nodes are labelled. Absent: the template's zone. */
   readonly zones?: readonly string[];
+  /** It grows by `Cloud.launch`, in a zone that Davit names. */
+  readonly choosesZone?: boolean;
+  /** What a pool can launch. */
+  readonly offerings?: readonly PoolOffering[];
+  /** The most that a pool's VMs may have of each resource together. `nodes` counts them. */
+  readonly limits?: Resources;
   /** False where the cloud does not try the other `zones` by itself when a launch fails in one. */
   readonly retriesOtherZones?: boolean;
   /** Changes whenever a new member could differ from the last. */

@@ -1,7 +1,10 @@
+import type { Taint } from './node.ts';
+import type { OfferingId } from './offering.ts';
 import type { FindingReason } from './reasons/findings.ts';
 import type { InstanceReason } from './reasons/instances.ts';
 import type { NodeReason } from './reasons/nodes.ts';
 import type { GroupReason, PodReason } from './reasons/pods.ts';
+import type { Labels } from './selectors.ts';
 import { formatInstant, type Instant } from './time.ts';
 
 export interface Verdict<Reason extends string> {
@@ -53,6 +56,25 @@ export interface Resize {
   readonly group: string;
   readonly from: number;
   readonly to: number;
+  /** How many of the new VMs go to each zone, where Davit chose that. */
+  readonly zones?: Readonly<Record<string, number>>;
+}
+
+export interface PoolLaunch {
+  readonly pool: string;
+  readonly count: number;
+  /** Best first. Each would hold the pods. */
+  readonly offerings: readonly OfferingId[];
+  /** The token of an order that got no answer. It is sent again to learn its VMs, and buys none twice. */
+  readonly repeats?: string;
+}
+
+/** What a pool's new node still lacks. */
+export interface Labelling {
+  readonly node: string;
+  readonly group: string;
+  readonly labels: Labels;
+  readonly taints: readonly Taint[];
 }
 
 export interface Removal {
@@ -107,6 +129,8 @@ export interface Plan {
   readonly kind: 'Plan';
   readonly now: string;
   readonly grow: readonly Resize[];
+  readonly launch: readonly PoolLaunch[];
+  readonly label: readonly Labelling[];
   readonly withdraw: readonly Resize[];
   readonly remove: readonly Removal[];
   readonly restore: readonly { readonly node: string; readonly group: string }[];
@@ -129,6 +153,8 @@ export interface Plan {
 
 export const ACTIONS = [
   'grow',
+  'launch',
+  'label',
   'withdraw',
   'remove',
   'restore',
@@ -170,6 +196,8 @@ export function emptyPlan(now: Instant): Plan {
     kind: 'Plan',
     now: formatInstant(now),
     grow: [],
+    launch: [],
+    label: [],
     withdraw: [],
     remove: [],
     restore: [],

@@ -4,6 +4,13 @@ export const REGION_LABEL = 'topology.kubernetes.io/region';
 export const INSTANCE_TYPE_LABEL = 'node.kubernetes.io/instance-type';
 export const OS_LABEL = 'kubernetes.io/os';
 export const ARCH_LABEL = 'kubernetes.io/arch';
+export const CAPACITY_TYPE_LABEL = 'karpenter.sh/capacity-type';
+export const KARPENTER_POOL_LABEL = 'karpenter.sh/nodepool';
+
+/** Names a node's pool. Davit sets it together with the pool's other labels and its taints. */
+export const POOL_LABEL = 'davit/pool';
+/** A pool's launch template registers nodes with this taint, so that no pod lands on one before Davit has labelled it. */
+export const UNREGISTERED_TAINT = 'davit/unregistered';
 
 /** The disk drivers of the three clouds each repeat the zone under a label of their own. */
 export const CSI_ZONE_LABELS = [

@@ -14,7 +14,7 @@ import type { Tags } from './tags.ts';
 import { createWrites } from './writes.ts';
 
 /** Services that most runs never call are loaded on first use, which keeps a cold start short. */
-export function createAwsCloud(settings: Settings, env: Environment): Required<Cloud> {
+export function createAwsCloud(settings: Settings, env: Environment): Omit<Required<Cloud>, 'launch'> {
   const aws = connectAws(env);
   const readFacts = instanceFactReader(aws);
   /** They name a group's EKS node group, which is the same for life. */

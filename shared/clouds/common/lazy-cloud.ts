@@ -1,7 +1,7 @@
 import type { Cloud } from '../../model/ports/cloud.ts';
 
 /** Loads a driver on first use. The watcher only signs in, and so never holds a cloud's large compute client. */
-export function lazyCloud(driver: () => Promise<Cloud>): Omit<Cloud, 'protect'> {
+export function lazyCloud(driver: () => Promise<Cloud>): Omit<Cloud, 'protect' | 'launch'> {
   return {
     discover: async (...given) => (await driver()).discover(...given),
     readQuotas: async (...given) => (await driver()).readQuotas(...given),

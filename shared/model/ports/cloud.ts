@@ -1,5 +1,6 @@
 import type { Notes } from '../memory.ts';
-import type { GroupSize, NodeGroup, Quota, UnreadableGroup } from '../node-group.ts';
+import type { GroupSize, Instance, LaunchFailure, NodeGroup, Quota, UnreadableGroup } from '../node-group.ts';
+import type { Order } from '../offering.ts';
 import type { Finding } from '../plan.ts';
 import type { Instant } from '../time.ts';
 
@@ -23,6 +24,14 @@ export interface Discovery {
 export interface Receipt {
   /** Names a long operation that later discoveries follow. */
   readonly operation?: string;
+}
+
+/** The answer to an order. The cloud does not go on trying for what is missing. */
+export interface Launched {
+  /** With their zone, and in a pool their type and capacity type. The cloud may not list them for a while. */
+  readonly instances: readonly Instance[];
+  /** Why offerings were passed over. There may be some although the order was filled. */
+  readonly failures: readonly Omit<LaunchFailure, 'at'>[];
 }
 
 export interface InstanceReport {
@@ -53,7 +62,12 @@ export interface Cloud {
 
   /** `token` is a UUID that names this write, for a cloud that can drop a repeat. */
   grow(group: GroupSize, to: number, token: string, signal: AbortSignal): Promise<Receipt>;
-  /** Deletes VMs by name and lowers the target by as many, unless `replace` (never set with `replacesByRegrowing`). */
+  /**
+   * Launches in a pool, or in a group with `choosesZone`, whose target rises by the VMs that came. The same order sent
+   * again launches nothing and gets the first answer. Only a cloud that reports such groups has this.
+   */
+  launch?(group: GroupSize, order: Order, signal: AbortSignal): Promise<Launched>;
+  /** Deletes VMs by name and lowers the target by as many, unless `replace` (never set in a pool, or with `replacesByRegrowing`). */
   remove(group: GroupSize, providerIDs: readonly string[], replace: boolean, signal: AbortSignal): Promise<Receipt>;
   /** Gives up the unfilled part of the target, down to `to`. Where instances have `protected`, the caller has protected them all. */
   withdraw(group: GroupSize, to: number, signal: AbortSignal): Promise<Receipt>;

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { GENERAL_SETTINGS } from './general.ts';
 import { GROWING_SETTINGS } from './growing.ts';
 import { HEALTH_SETTINGS } from './health.ts';
+import { POOL_SETTINGS } from './pools.ts';
 import { READINESS_SETTINGS, REPLACING_SETTINGS } from './saving.ts';
 import type { Setting } from './setting.ts';
 import { SHRINKING_SETTINGS } from './shrinking.ts';
@@ -9,6 +10,7 @@ import { SHRINKING_SETTINGS } from './shrinking.ts';
 export const SETTING_SECTIONS = {
   General: GENERAL_SETTINGS,
   Growing: GROWING_SETTINGS,
+  'Zones and pools': POOL_SETTINGS,
   Shrinking: SHRINKING_SETTINGS,
   'Health and reaping': HEALTH_SETTINGS,
   'Headroom and schedules': READINESS_SETTINGS,
@@ -18,6 +20,7 @@ export const SETTING_SECTIONS = {
 export const SETTINGS = {
   ...GENERAL_SETTINGS,
   ...GROWING_SETTINGS,
+  ...POOL_SETTINGS,
   ...SHRINKING_SETTINGS,
   ...HEALTH_SETTINGS,
   ...READINESS_SETTINGS,

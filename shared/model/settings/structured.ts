@@ -37,11 +37,11 @@ const timezone = parsed(
   (value) => (attempted(() => new Intl.DateTimeFormat('en', { timeZone: value })) ? value : undefined),
   'a time zone such as Europe/Berlin',
 );
-const quantity = parsed(
+export const quantity = parsed(
   (value) => (parseThousandths(value) ? value : undefined),
   'a quantity above 0, such as 500m or 2Gi',
 );
-const label = parsed((value) => value, 'text');
+export const label = parsed((value) => value, 'text');
 
 const windowFields = { start: cron, end: cron, timezone: timezone.optional().transform((zone) => zone ?? 'UTC') };
 const opensAndCloses = [
@@ -53,7 +53,7 @@ export const window = z
   .strictObject(windowFields, { error: explain('{start: CRON, end: CRON, timezone: ZONE}') })
   .refine(...opensAndCloses);
 
-function explain(shape: string): (issue: z.core.$ZodRawIssue) => string {
+export function explain(shape: string): (issue: z.core.$ZodRawIssue) => string {
   return (issue) =>
     `${issue.code === 'unrecognized_keys' ? `${issue.keys.join(', ')} is not known; ` : ''}expected ${shape}`;
 }
