@@ -18,6 +18,11 @@ export const CLOUD_FINDING_REASONS = {
     cause: 'The cloud moves the group’s VMs between zones without draining them.',
     fix: 'Use one group per zone, or turn rebalancing off on a group that you manage yourself. Leave it on for an EKS managed node group.',
   },
+  ZoneNotChosen: {
+    cause:
+      '`choose-zones` is set and the group spans zones, but a launch in it cannot name a zone. The cloud picks one.',
+    fix: 'The message says why. Change that, or use one group per zone.',
+  },
   Overprovisioning: {
     cause: 'The scale set boots extra VMs and then deletes some, which may have joined by then.',
     fix: 'Set `overprovision` to false.',
