@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { refusePools } from '../../shared/clouds/common/choices.ts';
 import { writtenSettings } from '../../shared/input/settings.ts';
 import { isMap } from '../../shared/kubernetes/objects/fields.ts';
 import { InputError } from '../../shared/model/errors.ts';
@@ -104,7 +105,9 @@ export function configure(cloud: NonNullable<Settings['cloud']>, params: Setting
   });
   const webhook = address === undefined || params['webhook-secret'] ? undefined : String(address);
   const written = { ...rest, ...(secret !== undefined && !webhook && { 'notification-webhook-secret': secret }) };
-  return { written, webhook, settings: settingsSchema.parse(written) };
+  const settings = settingsSchema.parse(written);
+  if (cloud !== 'aws') refusePools(settings);
+  return { written, webhook, settings };
 }
 
 /** The value of `DAVIT_SETTINGS`, on a platform that takes at most `most` bytes. */

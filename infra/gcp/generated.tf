@@ -146,6 +146,10 @@ output "name" {
     error_message = "The functions' variables would show the setting notification-webhook. Give webhook_secret or webhook."
   }
   precondition {
+    condition     = length(try(local.settings.pools, [])) == 0
+    error_message = local.generated.pools_need_aws
+  }
+  precondition {
     condition     = !local.has_own_webhook || var.webhook_secret == null
     error_message = "Give webhook or webhook_secret, not both."
   }

@@ -1,6 +1,8 @@
 // Google Cloud's module, called with inputs that are written by hand and with those that the plugin makes.
+
 import { expect, test } from 'vitest';
 import { prepare } from '../../infra/gcp/prepare.ts';
+import { POOL } from '../support/pool-setting.ts';
 import { boundBy, planCalls } from './tofu.ts';
 import { lostOn, releasedOn } from './upgrade.ts';
 
@@ -171,9 +173,9 @@ test('the functions are told where the webhook’s address is, may read it, and 
 
 test('settings that would fail every run, or show a secret, fail the plan', async () => {
   const nodes = Array.from({ length: 2000 }, (_, index) => `0:5:group-number-${index}`);
-  const settings = { 'dry-rnu': false, 'notification-webhook': 'https://example.com', nodes };
+  const settings = { 'dry-rnu': false, 'notification-webhook': 'https://example.com', nodes, pools: [POOL] };
   const { errors } = await planCalls('gcp', { bad: { ...PLACE, settings } });
-  expect(errors.join()).toMatch(/no setting dry-rnu.*Give webhook_secret.*over 30000 bytes/s);
+  expect(errors.join()).toMatch(/no setting dry-rnu.*Give webhook_secret.*pools works only on AWS.*over 30000 bytes/s);
 });
 
 test('a setting that would be ignored, or a blank secret, fails the plan', async () => {

@@ -3,6 +3,7 @@ import { readParams as onAws } from '../../infra/aws/params.ts';
 import { readParams as onAzure } from '../../infra/azure/params.ts';
 import { noticeOf } from '../../infra/common/params.ts';
 import { readParams as onGoogle } from '../../infra/gcp/params.ts';
+import { POOL } from '../support/pool-setting.ts';
 import { configFile } from './config-file.ts';
 
 const subscription = '00000000-0000-4000-8000-000000000000';
@@ -11,7 +12,7 @@ describe.each([
   ['AWS', (given) => onAws(Object.entries(given).map((pair) => pair.join('=')))],
   ['Azure', (given) => onAzure({ subscription, 'resource-group': 'rg', ...given })],
   ['Google', (given) => onGoogle({ project: 'acme', location: 'us-central1', ...given })],
-])('on %s', (_cloud, readParams) => {
+])('on %s', (cloud, readParams) => {
   const read = (given = {}) => readParams({ cluster: 'shop', ...given });
 
   test('a deployment is a dry run until a parameter or its config file says not, and the parameter wins', () => {
@@ -20,6 +21,12 @@ describe.each([
     expect(cases.map((given) => read(given).written['dry-run'])).toEqual([true, false, false, true]);
     expect(noticeOf(read())).toMatch(/in dry run.*dry-run=false.*notify nobody/s);
     expect(noticeOf(read({ config, notify: 'ops@example.com' }))).toMatch(/^Davit is live[^\n]*$/);
+  });
+
+  test('pools are deployed only to AWS', () => {
+    const deploy = () => read({ config: configFile(JSON.stringify({ pools: [POOL] })) });
+    if (cloud === 'AWS') expect(deploy().written.pools).toEqual([POOL]);
+    else expect(deploy).toThrow('pools works only on AWS');
   });
 
   test('the common parameters are taken as typed', () => {

@@ -78,7 +78,8 @@ export class AzureCloud implements Cloud {
       try {
         const reading = await this.#read(arm, await withSettledRelease(source, notebook), membership);
         this.#discovered.set(source.name, reading);
-        groups.push(await describeGroup(reading, membership, followed.get(source.name) ?? NOTHING_FOLLOWED, catalogue));
+        const progress = followed.get(source.name) ?? NOTHING_FOLLOWED;
+        groups.push(await describeGroup(reading, membership, progress, catalogue, this.#settings));
       } catch (error) {
         unreadableGroups.push({ name: source.name, message: describeError(error) });
       }

@@ -1,8 +1,10 @@
 import { describeError } from '../../model/errors.ts';
 import type { NodeGroup } from '../../model/node-group.ts';
 import type { Finding } from '../../model/plan.ts';
+import type { Settings } from '../../model/settings/settings.ts';
 import { listOf } from '../../model/text.ts';
 import { warning } from '../common/advice.ts';
+import { zoneNotChosen } from '../common/choices.ts';
 import { type Followed, operationFailed } from '../common/failures.ts';
 import { overlay, PRICE_TAG, readPriceTag } from '../common/hints.ts';
 import { armError, wordsOf } from './failures.ts';
@@ -56,11 +58,23 @@ function* setUpAdvice({ name, scaleSet, aks }: Source): Generator<Finding> {
   if (lastError?.code) yield operationFailed(name, 'The last change', wordsOf(lastError));
 }
 
+const NO_ZONE_CHOICE = {
+  pool: {
+    why: 'AKS takes only a count for a pool',
+    fix: 'Use one pool for each zone: az aks nodepool add --zones ZONE.',
+  },
+  scaleSet: {
+    why: 'Azure’s scale-out call names a zone, but takes no token or ETag, so a lost answer could buy VMs twice',
+    fix: 'Use one scale set for each zone: az vmss create --zones ZONE.',
+  },
+};
+
 export async function describeGroup(
   { source, size: groupSize, machines }: Reading,
   { managed, advice }: Membership,
   followed: Followed,
   catalogue: Catalogue,
+  settings: Settings,
 ): Promise<NodeGroup> {
   const { name, region } = source;
   const { size, advice: sizeAdvice } = await smallestSize(source, catalogue);
@@ -68,12 +82,14 @@ export async function describeGroup(
   const tagged = readPriceTag(name, tagOf(source.tags, PRICE_TAG));
   const offer = size && { region, size: size.name, windows: isWindows(source), spot: isSpot(source) };
   const failures = [...followed.failures, ...machines.flatMap(({ failure }) => failure ?? [])];
+  const zones = zonesOf(source);
+  const ofZones = zoneNotChosen({ name, managed, zones }, settings, NO_ZONE_CHOICE[source.aks ? 'pool' : 'scaleSet']);
   return {
     ...groupSize,
     managed,
     controlPlane: runsControlPlane(source),
     template: size && overlay(machineShape(source, size), hints),
-    zones: zonesOf(source),
+    zones,
     retriesOtherZones: false,
     launchConfig: launchConfigOf(source),
     hourlyPrice: tagged.price ?? (managed && offer ? await catalogue.priceOf(offer) : undefined),
@@ -82,6 +98,14 @@ export async function describeGroup(
     options: hints.options,
     replacesByRegrowing: true,
     runningOperations: followed.running,
-    advice: [advice, sizeAdvice, hints.advice, tagged.advice, followed.advice, [...setUpAdvice(source)]].flat(),
+    advice: [
+      advice,
+      sizeAdvice,
+      hints.advice,
+      tagged.advice,
+      followed.advice,
+      [...setUpAdvice(source)],
+      ofZones,
+    ].flat(),
   };
 }

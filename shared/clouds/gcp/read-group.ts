@@ -1,6 +1,7 @@
 import type { GroupSize, LaunchFailure, NodeGroup } from '../../model/node-group.ts';
 import type { DiscoveryRequest } from '../../model/ports/cloud.ts';
 import type { Settings } from '../../model/settings/settings.ts';
+import { zoneNotChosen } from '../common/choices.ts';
 import type { Api } from './api.ts';
 import type { Candidate } from './candidates.ts';
 import { failureOf } from './errors.ts';
@@ -12,6 +13,11 @@ import { decodeMig, getMig, migKey } from './migs.ts';
 import { nextMemberOf } from './next-member.ts';
 import { getOperation, progressOf, slowGrowthHolds } from './operations.ts';
 import { lastSegment } from './scope.ts';
+
+const NO_ZONE_CHOICE = {
+  why: 'a regional MIG takes no zone for a new VM',
+  fix: 'Use one zonal MIG for each zone: gcloud compute instance-groups managed create NAME --zone ZONE.',
+};
 
 /** One failure for each cause, however many members share it. */
 function memberFailures(group: string, members: readonly Member[], lookups: Lookups): Promise<LaunchFailure[]> {
@@ -44,14 +50,13 @@ export async function readGroup(
   const known = operations.filter((operation) => operation !== undefined);
   const progress = progressOf(group, known, request.now);
   const ofTemplate = ownTemplate ? templateHolds(group, ownTemplate, api) : [];
+  const own = { name: group, managed: optIn !== undefined, zones: mig.zones.toSorted() };
 
   return {
     ...next,
-    name: group,
-    managed: optIn !== undefined,
+    ...own,
     ...(optIn?.bounds ?? { minSize: 0 }),
     ...(ownTemplate?.isControlPlane && { controlPlane: true }),
-    zones: mig.zones.toSorted(),
     targetSize: mig.targetSize,
     instances: instancesOf(api.project, members, vms),
     holds: [...ofTemplate, ...holdsOf(group, mig, pool, settings), ...slowGrowthHolds(group, known, request.now)],
@@ -60,7 +65,12 @@ export async function readGroup(
     retriesOtherZones: false,
     failures: [...progress.failures, ...(await memberFailures(group, members, lookups))],
     runningOperations: progress.running,
-    advice: [...(optIn?.advice ?? []), ...next.advice, ...progress.advice],
+    advice: [
+      ...(optIn?.advice ?? []),
+      ...next.advice,
+      ...progress.advice,
+      ...zoneNotChosen(own, settings, NO_ZONE_CHOICE),
+    ],
   };
 }
 

@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { POOL } from '../../support/pool-setting.ts';
 import { drive } from './driving.ts';
 import { KINDS, signal, throttled, useAzure } from './stand-in/index.ts';
 
@@ -210,6 +211,37 @@ describe('holds', () => {
     const properties = { resiliencyPolicy: { automaticZoneRebalancingPolicy: { enabled } } };
     const { group } = await drive(azure, 'Uniform', { properties });
     expect(group.advice.map(({ reason }) => reason)).toEqual(enabled ? ['ZoneRebalancing'] : []);
+  });
+});
+
+describe('choose-zones and pools', () => {
+  const choosing = { 'choose-zones': true };
+
+  test.each([
+    ['Uniform', /scale-out call/, /az vmss create --zones/],
+    ['Flexible', /scale-out call/, /az vmss create --zones/],
+    ['AKS', /only a count/, /az aks nodepool add --zones/],
+  ])('%s: a group that spans zones says why Azure still picks, and grows as before', async (kind, why, fix) => {
+    const { group, grow, set } = await drive(azure, kind, { zones: ['3', '1'] }, choosing);
+    expect(group.choosesZone).toBeUndefined();
+    expect(group.advice).toMatchObject([{ reason: 'ZoneNotChosen' }]);
+    expect(group.advice[0].message).toMatch(why);
+    expect(group.advice[0].fix).toMatch(fix);
+    await grow(3);
+    expect(set.capacity).toBe(3);
+  });
+
+  test.each([
+    ['the setting is off', { zones: ['1', '2'] }, {}],
+    ['the group has one zone', { zones: ['1'] }, choosing],
+    ['the group has no zone', {}, choosing],
+    ['the group is not opted in', { zones: ['1', '2'], optedIn: false }, choosing],
+  ])('nothing is said when %s', async (_, spec, settings) => {
+    expect((await drive(azure, 'AKS', spec, settings)).group.advice).toEqual([]);
+  });
+
+  test('pools are refused', () => {
+    expect(() => azure.provider({ pools: [POOL] })).toThrow('pools works only on AWS');
   });
 });
 

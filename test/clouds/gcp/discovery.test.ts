@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { unfilledOf } from '../../../shared/model/node-group.ts';
 import { MINUTE } from '../../../shared/model/time.ts';
+import { POOL } from '../../support/pool-setting.ts';
 import { BASE, LAUNCH_ERRORS, ZONES } from './stand-in/project.ts';
 import { ApiError } from './stand-in/replies.ts';
 import { throttled } from './stand-in/server.ts';
@@ -286,5 +287,30 @@ describe('holds', () => {
   ])('a regional MIG with %j', async (fields, expected) => {
     google.project.addMig('workers', { regional: true, fields });
     expect(await holdsOf()).toEqual(expected);
+  });
+});
+
+describe('choose-zones and pools', () => {
+  const choosing = { 'choose-zones': true };
+
+  test.each([
+    [{ regional: true }, choosing, ['ZoneNotChosen']],
+    [{ regional: true }, {}, []],
+    [{ regional: true }, { ...choosing, nodes: [] }, []],
+    [{}, choosing, []],
+  ])('a MIG with %j under %j has the advice %j', async (spec, settings, reasons) => {
+    google.project.addMig('workers', spec);
+    const group = await google.connect(settings).only();
+    expect([group.choosesZone, group.advice.map(({ reason }) => reason)]).toEqual([undefined, reasons]);
+  });
+
+  test('a GKE pool that spans zones already offers each as a group', async () => {
+    google.project.addPool('workers', { zones: ZONES });
+    const { groups } = await google.connect(choosing).discover();
+    expect(groups.map(({ zones, advice }) => [zones, advice])).toEqual(ZONES.map((zone) => [[zone], []]));
+  });
+
+  test('pools are refused', () => {
+    expect(() => google.connect({ pools: [POOL] })).toThrow('pools works only on AWS');
   });
 });
