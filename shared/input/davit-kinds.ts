@@ -5,6 +5,7 @@ import type { WrittenSettings } from '../model/settings/settings.ts';
 import type { CloudView } from '../model/snapshot.ts';
 import type { Instant } from '../model/time.ts';
 import { maybe, nodeGroupSchema, writeInstant, writeNodeGroup } from './node-group.ts';
+import { poolSchema, writePool } from './pool.ts';
 
 export const DAVIT_VERSION = 'davit/v1';
 
@@ -24,6 +25,7 @@ export const DAVIT_KINDS = {
   Memory: z.object({ spec: memorySchema }),
   Quota: z.object({ metadata, spec: z.strictObject({ used: figure, limit: figure }) }),
   NodeGroup: nodeGroupSchema,
+  Pool: poolSchema,
   UnreadableGroup: z.object({ metadata, spec: z.strictObject({ message: text }) }),
   OddObject: z.object({
     spec: z.strictObject({
@@ -63,7 +65,7 @@ export function writeDavitSide({ takenAt, cloud, endpointFromCloud, memory, conf
     document('Config', config),
     document('Memory', memory),
     ...cloud.quotas.map((quota) => document('Quota', { used: quota.used, limit: quota.limit }, quota.name)),
-    ...cloud.groups.map(writeNodeGroup),
+    ...cloud.groups.map((group) => (group.isPool ? writePool(group) : writeNodeGroup(group))),
     ...cloud.unreadableGroups.map((group) => document('UnreadableGroup', { message: group.message }, group.name)),
   ];
 }

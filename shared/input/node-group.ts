@@ -15,6 +15,7 @@ import {
 import { nodeShapeSchema, toNodeShape } from '../kubernetes/objects/node.ts';
 import { MOST_GROUP_SIZE } from '../model/limits.ts';
 import { type DeclaredShape, FAILURE_REASONS, HOLD_REASONS, instanceKey, type NodeGroup } from '../model/node-group.ts';
+import { CAPACITY_TYPES } from '../model/offering.ts';
 import { formatAmount, type Resources } from '../model/quantity.ts';
 import { FINDING_REASONS, type FindingReason } from '../model/reasons/findings.ts';
 import type { Instant } from '../model/time.ts';
@@ -26,17 +27,21 @@ export const maybe = <Value>(schema: z.ZodType<Value>) =>
     .transform((value) => value ?? undefined)
     .optional();
 
+const offeringFields = { type: maybe(name), zone: maybe(name), capacityType: maybe(z.enum(CAPACITY_TYPES)) };
+
 const instance = z.strictObject({
   providerID: name,
   state: z.enum(['Starting', 'Running', 'Stopping', 'Parked']),
   createdAt: maybe(time),
-  zone: maybe(name),
+  ...offeringFields,
+  hourlyPrice: maybe(figure),
+  token: maybe(text),
   launchConfig: maybe(text),
   protected: maybe(flag),
   kept: maybe(flag),
 });
 
-const failure = z.strictObject({ at: time, reason: z.enum(FAILURE_REASONS), message: maybe(text), zone: maybe(name) });
+const failure = z.strictObject({ at: time, reason: z.enum(FAILURE_REASONS), message: maybe(text), ...offeringFields });
 
 const hold = z.strictObject({
   reason: z.enum(HOLD_REASONS),
@@ -54,26 +59,31 @@ const advice = z.strictObject({
   group: maybe(text),
 });
 
-const instances = z.array(instance).superRefine((listed, context) => {
-  const seen = new Set<string>();
-  for (const [index, { providerID }] of listed.entries()) {
-    const key = instanceKey(String(providerID));
-    if (seen.has(key))
-      context.addIssue({ code: 'custom', path: [index], message: `repeats ${providerID}; list it once` });
-    seen.add(key);
-  }
-});
+/** Refuses the second entry of a list with the same key. */
+export const listedOnce =
+  <Entry>(keyOf: (entry: Entry) => string, nameOf = keyOf) =>
+  (listed: readonly Entry[], context: z.RefinementCtx): void => {
+    const seen = new Set<string>();
+    for (const [index, entry] of listed.entries()) {
+      if (seen.has(keyOf(entry)))
+        context.addIssue({ code: 'custom', path: [index], message: `repeats ${nameOf(entry)}; list it once` });
+      seen.add(keyOf(entry));
+    }
+  };
+
+const idOf = ({ providerID }: z.infer<typeof instance>): string => String(providerID);
+const instances = z.array(instance).superRefine(listedOnce((vm) => instanceKey(idOf(vm)), idOf));
 
 const groupSize = size.refine((vms) => vms <= MOST_GROUP_SIZE, `is above the limit of ${MOST_GROUP_SIZE} VMs`);
 
-const template = z.strictObject({
+export const template = z.strictObject({
   ...nodeShapeSchema.shape,
   apiVersion: maybe(text),
   kind: maybe(text),
   staticRequests: quantities,
 });
 
-const toTemplate = ({ staticRequests, ...shape }: z.infer<typeof template>): DeclaredShape => ({
+export const toTemplate = ({ staticRequests, ...shape }: z.infer<typeof template>): DeclaredShape => ({
   ...toNodeShape(shape),
   ...(staticRequests && { staticRequests: resourcesOf(staticRequests) }),
 });
@@ -86,6 +96,7 @@ const spec = z
     managed: maybe(flag),
     controlPlane: maybe(flag),
     zones: maybe(z.array(name)),
+    choosesZone: maybe(flag),
     retriesOtherZones: maybe(flag),
     launchConfig: maybe(text),
     hourlyPrice: maybe(figure),
@@ -99,20 +110,31 @@ const spec = z
     error: 'is above maxSize; lower it, or raise maxSize',
   });
 
-export const nodeGroupSchema = z.object({
-  metadata: z.object({ name }),
-  spec,
-  status: maybe(
-    z.strictObject({
-      instances: maybe(instances),
-      failures: listOf(failure),
-      holds: listOf(hold),
-      advice: listOf(advice),
-      runningOperations: maybe(z.array(text)),
-      revision: maybe(text),
-    }),
-  ),
+export const status = z.strictObject({
+  instances: maybe(instances),
+  failures: listOf(failure),
+  holds: listOf(hold),
+  advice: listOf(advice),
+  runningOperations: maybe(z.array(text)),
+  revision: maybe(text),
 });
+
+export const nodeGroupSchema = z.object({ metadata: z.object({ name }), spec, status: maybe(status) });
+
+export function fromStatus(written: z.infer<typeof status> | undefined): Pick<NodeGroup, keyof typeof status.shape> {
+  return {
+    instances: (written?.instances ?? []).map((vm) => ({ ...vm, createdAt: instantOf(vm.createdAt) })),
+    failures: (written?.failures ?? []).map((each) => ({
+      ...each,
+      at: Date.parse(each.at),
+      message: each.message ?? '',
+    })),
+    holds: written?.holds ?? [],
+    advice: written?.advice ?? [],
+    runningOperations: written?.runningOperations,
+    revision: written?.revision,
+  };
+}
 
 export function toNodeGroup({ metadata, spec, status }: z.infer<typeof nodeGroupSchema>): NodeGroup {
   return {
@@ -122,23 +144,14 @@ export function toNodeGroup({ metadata, spec, status }: z.infer<typeof nodeGroup
     template: spec.template && toTemplate(spec.template),
     quotaUse: spec.quotaUse ?? {},
     options: spec.options ?? {},
-    instances: (status?.instances ?? []).map((vm) => ({ ...vm, createdAt: instantOf(vm.createdAt) })),
-    failures: (status?.failures ?? []).map((each) => ({
-      ...each,
-      at: Date.parse(each.at),
-      message: each.message ?? '',
-    })),
-    holds: status?.holds ?? [],
-    advice: status?.advice ?? [],
-    runningOperations: status?.runningOperations,
-    revision: status?.revision,
+    ...fromStatus(status),
   };
 }
 
 /** To the millisecond, so that a replay sees the same waits. */
 export const writeInstant = (instant: Instant): string => new Date(instant).toISOString().replace('.000Z', 'Z');
 
-const writeResources = (resources: Resources): object =>
+export const writeResources = (resources: Resources): object =>
   Object.fromEntries(Object.entries(resources).map(([resource, amount]) => [resource, formatAmount(resource, amount)]));
 
 const writeTemplate = (shape: DeclaredShape): object => ({
@@ -152,9 +165,21 @@ const writeTemplate = (shape: DeclaredShape): object => ({
 });
 
 /** The fields that a schema names, and none that a driver keeps beside them. */
-function fieldsOf(schema: z.ZodObject, value: object): object {
+export function fieldsOf(schema: z.ZodObject, value: object): object {
   return Object.fromEntries(Object.entries(value).filter(([key]) => Object.hasOwn(schema.shape, key)));
 }
+
+export const writeStatus = (group: NodeGroup): object => ({
+  instances: group.instances.map((vm) => ({
+    ...fieldsOf(instance, vm),
+    createdAt: vm.createdAt === undefined ? undefined : writeInstant(vm.createdAt),
+  })),
+  failures: group.failures.map((each) => ({ ...fieldsOf(failure, each), at: writeInstant(each.at) })),
+  holds: group.holds.map((each) => fieldsOf(hold, each)),
+  advice: group.advice.map((each) => fieldsOf(advice, each)),
+  runningOperations: group.runningOperations,
+  revision: group.revision,
+});
 
 export function writeNodeGroup(group: NodeGroup): object {
   return {
@@ -162,16 +187,6 @@ export function writeNodeGroup(group: NodeGroup): object {
     kind: 'NodeGroup',
     metadata: { name: group.name },
     spec: { ...fieldsOf(spec, group), template: group.template && writeTemplate(group.template) },
-    status: {
-      instances: group.instances.map((vm) => ({
-        ...fieldsOf(instance, vm),
-        createdAt: vm.createdAt === undefined ? undefined : writeInstant(vm.createdAt),
-      })),
-      failures: group.failures.map((each) => ({ ...fieldsOf(failure, each), at: writeInstant(each.at) })),
-      holds: group.holds.map((each) => fieldsOf(hold, each)),
-      advice: group.advice.map((each) => fieldsOf(advice, each)),
-      runningOperations: group.runningOperations,
-      revision: group.revision,
-    },
+    status: writeStatus(group),
   };
 }

@@ -16,12 +16,12 @@ export function optIn(
   const isNew = (entry: Named[number]): boolean => !captured.some((each) => isDeepStrictEqual(each, entry));
   return {
     groups: groups.map((group) => {
-      const entry = named.findLast(({ name }) => name === group.name);
+      const entry = named.findLast(({ name }) => name === group.name && !group.isPool);
       if (!entry || (!isNew(entry) && group.managed && group.maxSize !== undefined)) return group;
       return { ...group, managed: true, minSize: entry.min, maxSize: entry.max };
     }),
     unmatched: named
-      .filter((entry) => isNew(entry) && !groups.some(({ name }) => name === entry.name))
+      .filter((entry) => isNew(entry) && !groups.some(({ name, isPool }) => name === entry.name && !isPool))
       .map(({ name }) => name),
   };
 }

@@ -15,6 +15,7 @@ import { type Entry, entriesOf, faultIn } from './entries.ts';
 import { inferGoneInstances } from './gone.ts';
 import { toNodeGroup } from './node-group.ts';
 import type { SourceDocument } from './parse.ts';
+import { toPool } from './pool.ts';
 import { checkLayer } from './settings-layer.ts';
 
 export interface LoadedSnapshot {
@@ -56,8 +57,11 @@ export function collect(entries: readonly Entry[]): Collector {
 
 function groupsOf(entries: readonly Entry[]): NodeGroup[] {
   const owners = new Map<string, string>();
-  return readAll('NodeGroup', entries).map((written) => {
-    const group = toNodeGroup(written);
+  const groups = readAll('NodeGroup', entries).map((written) => ({ written, group: toNodeGroup(written) }));
+  const pools = readAll('Pool', entries).map((written) => ({ written, group: toPool(written) }));
+  return [...groups, ...pools].map(({ written, group }) => {
+    if (group.isPool && groups.some((other) => other.group.name === group.name))
+      throw faultIn(written.entry, 'metadata.name: a NodeGroup has this name too; rename one of them');
     for (const { providerID } of group.instances) {
       const owner = owners.get(instanceKey(providerID));
       if (owner)

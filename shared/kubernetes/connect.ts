@@ -6,7 +6,7 @@ import { checkAccess } from './access.ts';
 import { createApi } from './api/client.ts';
 import { emitEvents } from './events.ts';
 import { evict } from './evict.ts';
-import { annotateNode, deleteNode, readNode, setMarks } from './nodes.ts';
+import { annotateNode, deleteNode, labelNode, readNode, setMarks } from './nodes.ts';
 import { listPods } from './pods.ts';
 import { capture, createReads } from './read.ts';
 import { type Connection, openSession } from './sign-in/session.ts';
@@ -36,6 +36,7 @@ export async function connectCluster(connection: Connection, signInSignal: Abort
     checkAccess: (signal) => checkAccess(api, namespace, signal),
     watchUnscheduled: (signal) => watchUnscheduled(api, signal),
 
+    labelNode: (node, registration, signal) => labelNode(api, node, registration, signal),
     setMarks: (node, marks, signal) => setMarks(api, node, marks, signal),
     annotateNode: (name, annotations, signal) => annotateNode(api, name, annotations, signal),
     evict: (pod, grace, signal) => evict(api, pod, grace, signal),

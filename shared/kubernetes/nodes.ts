@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { ConflictError } from '../model/errors.ts';
-import { MARKS, type Marks, markTaints, type Node } from '../model/node.ts';
+import { MARKS, type Marks, markTaints, type Node, type Registration, registeredTaints } from '../model/node.ts';
 import type { Listed } from '../model/ports/cluster.ts';
 import type { Api } from './api/client.ts';
 import { hasCode, isNotFound, isUidMismatch, unlessNotFound } from './api/errors.ts';
@@ -51,23 +51,56 @@ export async function readNode(api: Api, name: string, signal: AbortSignal): Pro
 
 const MARK_KEYS: readonly string[] = Object.values(MARKS).map(({ key }) => key);
 const storedTaints = z.object({
-  metadata: z.object({ resourceVersion: z.string() }),
+  metadata: z.object({ uid: z.string(), resourceVersion: z.string() }),
   spec: z.object({ taints: z.array(z.looseObject({ key: z.string() })).default([]) }),
 });
 
-/** Taints are replaced as one list, so others' are read as stored, with the fields that the model drops. */
-export async function setMarks(api: Api, node: Node, marks: Marks, signal: AbortSignal): Promise<Node> {
-  const target = { kind: 'Node', name: node.name } as const;
-  const changed = (): Error => new ConflictError(`Node ${node.name} changed since it was read.`);
+/**
+ * Taints are replaced as one list, so others' are read as stored, with the fields that the model drops.
+ * `patchFor` returns nothing if the stored node is not the one that was meant.
+ */
+async function patchTaints(
+  api: Api,
+  name: string,
+  patchFor: (stored: z.infer<typeof storedTaints>) => object | undefined,
+  signal: AbortSignal,
+): Promise<Node> {
+  const target = { kind: 'Node', name } as const;
+  const changed = (): Error => new ConflictError(`Node ${name} changed since it was read.`);
   try {
-    const { metadata, spec } = await api.json({ verb: 'get', ...target }, storedTaints, signal);
-    if (metadata.resourceVersion !== node.resourceVersion) throw changed();
-    const taints = [...spec.taints.filter(({ key }) => !MARK_KEYS.includes(key)), ...markTaints(marks)];
-    const body = { metadata, spec: { taints } };
+    const body = patchFor(await api.json({ verb: 'get', ...target }, storedTaints, signal));
+    if (!body) throw changed();
     return requireNode(await api.json({ verb: 'patch', ...target, body }, z.unknown(), signal));
   } catch (error) {
     throw hasCode(error, 409) || isNotFound(error) ? changed() : error;
   }
+}
+
+export const setMarks = (api: Api, node: Node, marks: Marks, signal: AbortSignal): Promise<Node> =>
+  patchTaints(
+    api,
+    node.name,
+    ({ metadata: { resourceVersion }, spec }) => {
+      const taints = [...spec.taints.filter(({ key }) => !MARK_KEYS.includes(key)), ...markTaints(marks)];
+      return resourceVersion === node.resourceVersion ? { metadata: { resourceVersion }, spec: { taints } } : undefined;
+    },
+    signal,
+  );
+
+/** A new node changes every few seconds, so only its uid must be as it was read. */
+export async function labelNode(api: Api, node: Node, given: Registration, signal: AbortSignal): Promise<void> {
+  await patchTaints(
+    api,
+    node.name,
+    ({ metadata: { uid, resourceVersion }, spec }) =>
+      uid === node.uid
+        ? {
+            metadata: { resourceVersion, labels: given.labels },
+            spec: { taints: registeredTaints(spec.taints, given) },
+          }
+        : undefined,
+    signal,
+  );
 }
 
 export async function annotateNode(

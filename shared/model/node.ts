@@ -2,6 +2,7 @@ import type { NodeProblem } from './node-problems.ts';
 import type { Resources } from './quantity.ts';
 import type { Labels } from './selectors.ts';
 import { type Instant, SECOND } from './time.ts';
+import { UNREGISTERED_TAINT } from './well-known.ts';
 
 export interface Taint {
   readonly key: string;
@@ -38,6 +39,19 @@ export interface Node extends NodeShape {
   readonly volumes?: readonly string[];
   /** The one that has lasted longest. */
   readonly problem?: NodeProblem;
+}
+
+/** What Davit adds to a pool's new node. */
+export type Registration = Pick<NodeShape, 'labels' | 'taints'>;
+
+/** A node's taints once it has those of its registration. Kubernetes allows one taint for each key and effect. */
+export function registeredTaints<Stored extends { key: string; effect?: unknown }>(
+  present: readonly Stored[],
+  { taints }: Registration,
+): (Stored | Taint)[] {
+  const isReplaced = ({ key, effect }: Stored): boolean =>
+    key === UNREGISTERED_TAINT || taints.some((taint) => taint.key === key && taint.effect === effect);
+  return [...present.filter((taint) => !isReplaced(taint)), ...taints];
 }
 
 /** Davit's three taints. Each holds, in Unix seconds, when its state began. */

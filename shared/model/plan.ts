@@ -1,10 +1,9 @@
-import type { Taint } from './node.ts';
+import type { Registration } from './node.ts';
 import type { OfferingId } from './offering.ts';
 import type { FindingReason } from './reasons/findings.ts';
 import type { InstanceReason } from './reasons/instances.ts';
 import type { NodeReason } from './reasons/nodes.ts';
 import type { GroupReason, PodReason } from './reasons/pods.ts';
-import type { Labels } from './selectors.ts';
 import { formatInstant, type Instant } from './time.ts';
 
 export interface Verdict<Reason extends string> {
@@ -70,11 +69,9 @@ export interface PoolLaunch {
 }
 
 /** What a pool's new node still lacks. */
-export interface Labelling {
+export interface Labelling extends Registration {
   readonly node: string;
   readonly group: string;
-  readonly labels: Labels;
-  readonly taints: readonly Taint[];
 }
 
 export interface Removal {

@@ -19,7 +19,7 @@ type Write =
   | { readonly method: 'setMarks'; readonly node: Node; readonly marks: Marks }
   | { readonly method: 'annotateNode'; readonly name: string }
   | { readonly method: 'evict' | 'releasePod' | 'returnPod'; readonly pod: Pod }
-  | { readonly method: 'deleteNode'; readonly node: Node }
+  | { readonly method: 'deleteNode' | 'labelNode'; readonly node: Node }
   | { readonly method: 'writeStore'; readonly store: StoreName; readonly value: unknown }
   | { readonly method: 'emitEvents' | 'forgetAll' }
   | { readonly method: 'grow' | 'withdraw'; readonly group: GroupSize; readonly to: number }
@@ -37,6 +37,7 @@ const WRITES: ReadonlySet<string> = new Set<Write['method']>([
   'releasePod',
   'returnPod',
   'deleteNode',
+  'labelNode',
   'writeStore',
   'emitEvents',
   'forgetAll',

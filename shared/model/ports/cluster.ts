@@ -1,4 +1,4 @@
-import type { Marks, Node } from '../node.ts';
+import type { Marks, Node, Registration } from '../node.ts';
 import type { Pod } from '../pod.ts';
 import type { Overview, Undecodable, Workloads } from '../snapshot.ts';
 import type { Instant, Millis } from '../time.ts';
@@ -58,6 +58,8 @@ export interface Cluster {
 
   /** Makes Davit's taints exactly `marks` and leaves all others. Throws `ConflictError` if the node changed since it was read. */
   setMarks(node: Node, marks: Marks, signal: AbortSignal): Promise<Node>;
+  /** Adds the labels and taints, and lifts the unregistered taint. Throws `ConflictError` if the node has gone or changes meanwhile. */
+  labelNode(node: Node, registration: Registration, signal: AbortSignal): Promise<void>;
   /** Sets these annotations, or removes those without a value, whatever else has changed. A node that is gone is no error. */
   annotateNode(
     name: string,

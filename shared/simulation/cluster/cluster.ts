@@ -1,6 +1,6 @@
 import { type Controls, NO_CONTROLS } from '../../model/controls.ts';
 import { ConflictError } from '../../model/errors.ts';
-import { isMark, type Marks, markTaints, type Node } from '../../model/node.ts';
+import { isMark, type Marks, markTaints, type Node, type Registration, registeredTaints } from '../../model/node.ts';
 import type { Pod } from '../../model/pod.ts';
 import type { Eviction, Freshness, LeaseRecord, Listed } from '../../model/ports/cluster.ts';
 import type { ClusterEvent } from '../../model/ports/reporting.ts';
@@ -96,6 +96,16 @@ export class SimulatedCluster extends ClusterObjects {
     const node = this.nodes.get(name);
     if (!node || node.resourceVersion !== resourceVersion) throw new ConflictError(`Node ${name} has changed.`);
     return this.putNode({ ...node, taints: [...node.taints.filter((taint) => !isMark(taint)), ...markTaints(marks)] });
+  }
+
+  labelNode({ name, uid }: Node, given: Registration): void {
+    const node = this.nodes.get(name);
+    if (!node || node.uid !== uid) throw new ConflictError(`Node ${name} has changed.`);
+    this.putNode({
+      ...node,
+      labels: { ...node.labels, ...given.labels },
+      taints: registeredTaints(node.taints, given),
+    });
   }
 
   annotateNode(name: string, changes: Readonly<Record<string, string | undefined>>): void {

@@ -78,6 +78,8 @@ export function clusterPort(
 
     setMarks: (node, marks, signal) =>
       carry({ method: 'setMarks', node, marks }, () => cluster.setMarks(node, marks), signal),
+    labelNode: (node, registration, signal) =>
+      carry({ method: 'labelNode', node }, () => cluster.labelNode(node, registration), signal),
     annotateNode: (name, annotations, signal) =>
       carry({ method: 'annotateNode', name }, () => cluster.annotateNode(name, annotations), signal),
     evict: (pod, grace, signal) => carry({ method: 'evict', pod }, () => cluster.evict(pod, grace), signal),
