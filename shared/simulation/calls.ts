@@ -1,5 +1,6 @@
 import type { Marks, Node } from '../model/node.ts';
 import type { GroupSize } from '../model/node-group.ts';
+import type { Order } from '../model/offering.ts';
 import type { Pod } from '../model/pod.ts';
 import type { Freshness } from '../model/ports/cluster.ts';
 import type { SimulatedProcess } from './process.ts';
@@ -23,6 +24,7 @@ type Write =
   | { readonly method: 'writeStore'; readonly store: StoreName; readonly value: unknown }
   | { readonly method: 'emitEvents' | 'forgetAll' }
   | { readonly method: 'grow' | 'withdraw'; readonly group: GroupSize; readonly to: number }
+  | { readonly method: 'launch'; readonly group: GroupSize; readonly order: Order }
   | { readonly method: 'remove'; readonly group: GroupSize; readonly ids: readonly string[]; readonly replace: boolean }
   | { readonly method: 'protect'; readonly group: GroupSize; readonly ids: readonly string[]; readonly on: boolean };
 
@@ -42,6 +44,7 @@ const WRITES: ReadonlySet<string> = new Set<Write['method']>([
   'emitEvents',
   'forgetAll',
   'grow',
+  'launch',
   'withdraw',
   'remove',
   'protect',

@@ -30,9 +30,9 @@ export function startMeter(surroundings: Surroundings): () => Reading {
   }
 
   surroundings.on('pod', ({ before, after }) => accrue(0, waits(after) - waits(before)));
-  surroundings.on('vmGone', (vm) => accrue(-vm.group.hourlyPrice, 0));
+  surroundings.on('vmGone', (vm) => accrue(-vm.model.hourlyPrice, 0));
   surroundings.on('vmLaunched', (vm) => {
-    accrue(vm.group.hourlyPrice, 0);
+    accrue(vm.model.hourlyPrice, 0);
     if (!vm.wasThere) totals.launches++;
   });
   surroundings.on('evicted', (pod) => {

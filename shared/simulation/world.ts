@@ -5,6 +5,7 @@ import { HOUR, type Instant, MINUTE, type Millis, SECOND } from '../model/time.t
 import { type Carrier, reliableCarrier } from './calls.ts';
 import { SimulatedCloud } from './cloud/cloud.ts';
 import type { Vm } from './cloud/group.ts';
+import { realShape, unlabelled } from './cloud/models.ts';
 import { cloudPort } from './cloud/port.ts';
 import type { CloudName, GroupSpec } from './cloud/types.ts';
 import type { App } from './cluster/apps.ts';
@@ -110,14 +111,15 @@ export class World extends Surroundings {
 
   #boot(vm: Vm): void {
     const { kubelets } = this.cluster;
-    const { template, spec } = vm.group;
-    const shape = { ...template, ...spec.actually };
-    if (vm.wasThere) kubelets.register(vm.name, shape, vm.providerID, vm.launchedAt + MINUTE);
+    const { spec, isPool } = vm.group;
+    const finished = realShape(spec, vm.model);
+    if (vm.wasThere) kubelets.register(vm.name, finished, vm.providerID, vm.launchedAt + MINUTE);
     if (vm.wasThere || vm.fate === 'NeverJoins') return;
 
     const whileUp = (delay: Millis, action: () => void): void =>
       this.timeline.after(delay, () => vm.state === 'Stopping' || action());
     const bootTime = Math.round(vm.group.bootTime * (0.8 + 0.4 * this.random.fraction()));
+    const shape = isPool ? unlabelled(finished, spec) : finished;
     const [early, late] = splitShape(shape, spec.late?.names ?? []);
     whileUp(bootTime, () => kubelets.register(vm.name, { ...shape, ...early }, vm.providerID));
     if (vm.fate !== 'Joins') return;

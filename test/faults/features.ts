@@ -71,8 +71,8 @@ function mayReplace({ call, run }, trial) {
   const movable = world.cloud.vms.filter(
     (vm) => mayChange(vm.group) && known.has(vm.name) && workOn(vm).every((pod) => isEvictable(pod, world)),
   );
-  const price = movable.reduce((sum, vm) => sum + (workOn(vm).length > 0 ? vm.group.hourlyPrice : 0), 0);
-  const outlay = (call.to - call.group.targetSize) * world.cloud.group(call.group.name).hourlyPrice;
+  const price = movable.reduce((sum, vm) => sum + (workOn(vm).length > 0 ? vm.model.hourlyPrice : 0), 0);
+  const outlay = (call.to - call.group.targetSize) * world.cloud.group(call.group.name).spec.hourlyPrice;
   const hasPendingPods = lastRead(run, 'listPendingPods').answer.some(({ unschedulable }) => unschedulable);
   return movable.some((vm) => isDue(vm, trial, run.startedAt)) || (!hasPendingPods && outlay < price);
 }

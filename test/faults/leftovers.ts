@@ -18,7 +18,10 @@ function mayGrow(group, { world, settings }) {
   const isFull = settings['max-nodes-total'] > 0 && targets >= settings['max-nodes-total'];
   // The part of a target that has no VM is no reason to leave a pod waiting, even at a limit.
   const isUnfilled = group.members.length < group.target;
-  return (isUnfilled || (!isFull && group.target < group.maxSize)) && !world.cloud.quotaObstruction(group, 1);
+  return (
+    (isUnfilled || (!isFull && group.target < group.maxSize)) &&
+    !world.cloud.quotaObstruction(group.spec.quotaUse ?? {}, 1)
+  );
 }
 
 export function feasiblePods(trial) {

@@ -1,8 +1,10 @@
-import type { Instance, NodeGroup, Quota } from '../../model/node-group.ts';
-import type { Discovery, DiscoveryRequest, InstanceReport, Receipt } from '../../model/ports/cloud.ts';
+import { countsTowardTarget, type Instance, type NodeGroup, type Quota } from '../../model/node-group.ts';
+import type { Discovery, DiscoveryRequest, InstanceReport, Launched, Receipt } from '../../model/ports/cloud.ts';
 import { type Instant, MINUTE, type Millis, SECOND } from '../../model/time.ts';
+import type { Random } from '../random.ts';
 import type { Surroundings } from '../surroundings.ts';
 import { type Region, SimulatedGroup, type Vm } from './group.ts';
+import type { Model } from './models.ts';
 import type { CloudName, Fate, GroupSpec, Obstruction } from './types.ts';
 
 const OPERATION_TIME = 30 * SECOND;
@@ -14,7 +16,7 @@ const BOOT_LOGS: Record<Fate, string> = {
   NeverReady: 'kubelet: Container runtime network not ready: cni plugin not initialized',
 };
 
-/** The embedded cloud: its groups and quotas, and what it says of them. `manners.ts` has its writes. */
+/** The embedded cloud: its groups and quotas, and what it says of them. `manners.ts` and `orders.ts` have its writes. */
 export class SimulatedCloud implements Region {
   readonly name: CloudName;
   readonly groups = new Map<string, SimulatedGroup>();
@@ -22,12 +24,16 @@ export class SimulatedCloud implements Region {
   readonly limits = new Map<string, number>();
   /** Of the writes that it has taken. */
   readonly tokens = new Set<string>();
+  /** By token. */
+  readonly orders = new Map<string, { readonly asked: string; readonly answer: Launched }>();
+  readonly random: Random;
   skew: Millis = 0;
   readonly #surroundings: Surroundings;
   readonly #operationEnds = new Map<string, Instant>();
 
   constructor(name: CloudName, surroundings: Surroundings) {
     this.name = name;
+    this.random = surroundings.random;
     this.#surroundings = surroundings;
   }
 
@@ -49,14 +55,13 @@ export class SimulatedCloud implements Region {
 
   get quotas(): Quota[] {
     return [...this.limits].map(([name, limit]) => {
-      const uses = [...this.groups.values()].map(({ spec, vms }) => vms.size * (spec.quotaUse?.[name] ?? 0));
-      return { name, limit, used: uses.reduce((sum, use) => sum + use, 0) };
+      return { name, limit, used: this.vms.reduce((sum, { model }) => sum + (model.quotaUse[name] ?? 0), 0) };
     });
   }
 
-  quotaObstruction({ spec }: SimulatedGroup, vms: number): Obstruction | undefined {
+  quotaObstruction(uses: Model['quotaUse'], vms: number): Obstruction | undefined {
     const spent = this.quotas.find(({ name, used, limit }) => {
-      const use = spec.quotaUse?.[name] ?? 0;
+      const use = uses[name] ?? 0;
       return use > 0 && used + vms * use > limit;
     });
     return (
@@ -64,7 +69,7 @@ export class SimulatedCloud implements Region {
     );
   }
 
-  /** Takes a spot VM back after a warning. Its group then tries to replace it. */
+  /** Takes a spot VM back after a warning. A group, but no pool, then tries to replace it. */
   interrupt(vm: Vm, warning: Millis = 2 * MINUTE): void {
     const { timeline } = this.#surroundings;
     this.#surroundings.tell('interruption', { vm, at: timeline.now + warning });
@@ -99,12 +104,18 @@ export class SimulatedCloud implements Region {
 
   describe(group: SimulatedGroup, runningOperations: readonly string[] = []): NodeGroup {
     const { name, minSize, maxSize, holds, template, launchConfig, failures, spec } = group;
+    const instances = [...group.vms.values()]
+      .filter((vm) => !vm.isUnlisted && !vm.isUnknown)
+      .map((vm) => this.instanceOf(vm));
     return {
       name,
       minSize,
       maxSize,
-      targetSize: group.target,
-      instances: [...group.vms.values()].filter((vm) => !vm.isUnlisted).map((vm) => this.#instanceOf(vm)),
+      targetSize: group.isPool ? instances.filter(countsTowardTarget).length : group.target,
+      instances,
+      ...(group.isPool && { isPool: true, offerings: spec.offerings, limits: spec.limits }),
+      ...(spec.zones && { zones: spec.zones }),
+      ...(spec.choosesZone && { choosesZone: true }),
       holds,
       revision: this.name === 'azure' ? String(group.revision) : undefined,
       managed: spec.managed ?? true,
@@ -122,22 +133,24 @@ export class SimulatedCloud implements Region {
   }
 
   confirmGone(providerIDs: readonly string[]): string[] {
-    const existing = new Set(this.vms.map((vm) => vm.providerID));
+    const existing = new Set(this.vms.flatMap((vm) => (vm.isUnknown ? [] : vm.providerID)));
     const scheme = this.name === 'gcp' ? 'gce://' : `${this.name}://`;
     return providerIDs.filter((id) => id.startsWith(scheme) && !existing.has(id));
   }
 
   inspect(group: string, providerID: string): InstanceReport {
     const vm = this.group(group).vms.get(providerID);
-    if (!vm) return { status: 'not found' };
+    if (!vm || vm.isUnknown) return { status: 'not found' };
     const bootLog = vm.bootLog ?? `cloud-init: starting the kubelet\n${BOOT_LOGS[vm.fate]}\n`;
     return { status: vm.state.toLowerCase(), bootLog };
   }
 
-  #instanceOf(vm: Vm): Instance {
-    const { providerID, state, launchConfig, kept } = vm;
+  instanceOf(vm: Vm): Instance {
+    const { providerID, state, launchConfig, kept, group, model, token } = vm;
     const createdAt = vm.launchedAt + this.skew;
+    if (group.isPool) return { providerID, state, createdAt, launchConfig, kept, token, ...model.offering };
     return {
+      ...((group.spec.zones || group.spec.choosesZone) && model.offering),
       providerID,
       state,
       createdAt,

@@ -6,7 +6,8 @@ import type { SimulatedCloud } from './cloud.ts';
 import type { SimulatedGroup } from './group.ts';
 
 /** An Auto Scaling group keeps its own bounds. The other clouds know none. */
-function checkAwsBounds({ name, minSize, maxSize }: SimulatedGroup, target: number): void {
+export function checkAwsBounds({ name, minSize, maxSize, isPool }: SimulatedGroup, target: number): void {
+  if (isPool) throw new RefusedError(`Pool ${name} has no size to set.`, { lasting: true });
   if (target < minSize || target > maxSize) {
     throw new RefusedError(`A size of ${target} is outside the bounds of ${name}, ${minSize} to ${maxSize}.`);
   }
@@ -18,7 +19,7 @@ export function grow(cloud: SimulatedCloud, read: GroupSize, to: number, token: 
   if (cloud.name === 'aws') checkAwsBounds(group, to);
   if (cloud.name === 'azure') {
     if (read.revision !== String(group.revision)) throw new RefusedError(`The ETag of ${group.name} has changed.`);
-    const obstruction = cloud.quotaObstruction(group, to - group.members.length);
+    const obstruction = cloud.quotaObstruction(group.spec.quotaUse ?? {}, to - group.members.length);
     if (obstruction) throw new RefusedError(obstruction.message, { launchFailure: obstruction.reason });
   }
   if (cloud.name !== 'gcp') group.resize(to);
@@ -32,8 +33,11 @@ export function remove(cloud: SimulatedCloud, read: GroupSize, ids: readonly str
   const group = cloud.group(read.name);
   if (replace && cloud.name === 'azure') throw new RefusedError('Deleting from a scale set always lowers its size.');
   const vms = group.members.filter((vm) => ids.includes(vm.providerID));
+  if (replace && group.isPool) throw new RefusedError('Nothing replaces a VM of a pool.', { lasting: true });
+  const unknown = vms.find((vm) => vm.isUnknown);
+  if (unknown) throw new RefusedError(`The instance ${unknown.providerID} does not exist.`);
   if (vms.length === 0) return {};
-  if (!replace) {
+  if (!replace && !group.isPool) {
     const target = Math.max(0, group.target - vms.length);
     if (cloud.name === 'aws') checkAwsBounds(group, target);
     group.resize(target);
@@ -58,6 +62,7 @@ export function withdraw(cloud: SimulatedCloud, read: GroupSize, to: number): Re
 export function protect(cloud: SimulatedCloud, read: GroupSize, ids: readonly string[], on: boolean): void {
   const group = cloud.group(read.name);
   const vms = group.members.filter((vm) => ids.includes(vm.providerID));
+  if (group.isPool) throw new RefusedError(`Pool ${group.name} has no protection.`, { lasting: true });
   const starting = on && vms.find((vm) => vm.state === 'Starting');
   if (starting) throw new RefusedError(`${starting.providerID} is not in service.`);
   for (const vm of vms) vm.protected = on;

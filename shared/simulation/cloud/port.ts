@@ -3,6 +3,7 @@ import type { Cloud, Discovery } from '../../model/ports/cloud.ts';
 import type { Carrier } from '../calls.ts';
 import type { SimulatedCloud } from './cloud.ts';
 import { grow, protect, remove, withdraw } from './manners.ts';
+import { launch } from './orders.ts';
 
 /** As the AWS driver does, for which each date costs a read. */
 function withoutDates(discovery: Discovery, joined: ReadonlySet<string> | undefined): Discovery {
@@ -18,7 +19,8 @@ export function cloudPort(cloud: SimulatedCloud, carry: Carrier): Cloud {
   const port: Cloud = {
     discover: (request, signal) => carry({ method: 'discover' }, () => cloud.discover(request), signal),
     readQuotas(groups, signal) {
-      const isUsed = ({ name }: { name: string }): boolean => groups.some(({ quotaUse }) => name in quotaUse);
+      const isUsed = ({ name }: { name: string }): boolean =>
+        groups.some((group) => [group, ...(group.offerings ?? [])].some(({ quotaUse = {} }) => name in quotaUse));
       return carry({ method: 'readQuotas' }, () => cloud.quotas.filter(isUsed), signal);
     },
     reread: (name, signal) => carry({ method: 'reread', name }, () => cloud.reread(name), signal),
@@ -36,6 +38,8 @@ export function cloudPort(cloud: SimulatedCloud, carry: Carrier): Cloud {
   return {
     ...port,
     discover: async (request, signal) => withoutDates(await port.discover(request, signal), await request.joined),
+    launch: (group, order, signal) =>
+      carry({ method: 'launch', group, order }, () => launch(cloud, group.name, order), signal),
     protect: (group, ids, on, signal) =>
       carry({ method: 'protect', group, ids, on }, () => protect(cloud, group, ids, on), signal),
   };

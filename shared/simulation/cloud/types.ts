@@ -1,5 +1,6 @@
 import type { NodeShape, Taint } from '../../model/node.ts';
 import type { LaunchFailure } from '../../model/node-group.ts';
+import type { OfferingId, PoolOffering } from '../../model/offering.ts';
 import type { Resources } from '../../model/quantity.ts';
 import type { Labels } from '../../model/selectors.ts';
 import type { Millis } from '../../model/time.ts';
@@ -22,11 +23,23 @@ export interface GroupSpec {
   /** 4 cores, 16 GiB and 110 pods unless told. */
   readonly allocatable?: Resources;
   readonly zone?: string;
+  /** In place of `zone`, for a group that spans several. */
+  readonly zones?: readonly string[];
+  readonly choosesZone?: boolean;
+  /** These make it a pool, which has no sizes, zone, price or allocatable of its own. */
+  readonly offerings?: readonly PoolOffering[];
+  readonly limits?: Resources;
+  /** In place of `size`: what each of its first members is. */
+  readonly members?: readonly OfferingId[];
+  /** How long the cloud denies that a pool's new VM exists. */
+  readonly listingDelay?: Millis;
   /** Beside `pool`, which holds the group's name. */
   readonly labels?: Labels;
   readonly taints?: readonly Taint[];
   /** How its nodes differ from what its template declares. */
   readonly actually?: Partial<NodeShape>;
+  /** By resource: what its nodes really have allocatable, as a multiple of what is declared. */
+  readonly misjudged?: Resources;
   /** Declared labels and devices that a new node shows only this long after it is Ready. */
   readonly late?: { readonly after: Millis; readonly names: readonly string[] };
   readonly hourlyPrice?: number;
@@ -39,3 +52,9 @@ export interface GroupSpec {
 }
 
 export type Obstruction = Omit<LaunchFailure, 'at'>;
+
+/** It concerns the offerings that agree with those of type, zone and capacity type that it names. */
+export interface Scarcity extends Obstruction {
+  /** How many more VMs can be had before it bites. */
+  left?: number;
+}

@@ -1,11 +1,15 @@
+import type { Node } from '../../model/node.ts';
 import type { Pod } from '../../model/pod.ts';
 import type { DaemonSet, DisruptionBudget } from '../../model/snapshot.ts';
 import type { Deployment } from '../../model/surge.ts';
+import { UNREGISTERED_TAINT } from '../../model/well-known.ts';
 import type { Surroundings } from '../surroundings.ts';
 import { batched } from '../timeline.ts';
 import { type App, Deployed, namespaceOf, selectorOf } from './apps.ts';
 import { admits } from './fit.ts';
 import type { ClusterObjects } from './objects.ts';
+
+const isUnregistered = ({ taints }: Node): boolean => taints.some(({ key }) => key === UNREGISTERED_TAINT);
 
 /** The controller manager: it keeps each app at its replicas, and its budgets up to date. */
 export class Controllers {
@@ -23,7 +27,10 @@ export class Controllers {
       () => this.#reconcileAll(),
     );
     surroundings.on('pod', ({ before, after }) => this.#track(before, after));
-    surroundings.on('node', ({ before }) => before ?? this.#reconcileAll());
+    surroundings.on('node', ({ before, after }) => {
+      // A pool's node gets its labels, and with them more DaemonSets, as it loses this taint.
+      if (!before || (after && isUnregistered(before) && !isUnregistered(after))) this.#reconcileAll();
+    });
   }
 
   deploy(app: App): void {
