@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto';
-import type { Pod, PodSpec } from '../model/pod.ts';
+import { isDaemon, type Pod, type PodSpec } from '../model/pod.ts';
 import { compareText } from '../model/text.ts';
 import { obtain } from './maps.ts';
 import { Profile, type Surroundings } from './profile.ts';
@@ -20,6 +20,8 @@ interface KnownClass {
 
 /** Sorts pods into classes by what the rules can tell of them. */
 export class Classifier {
+  /** The classes that per-node pods have been put in. */
+  readonly ofDaemons = new Set<Profile>();
   readonly #surroundings: Surroundings;
   readonly #specDigests = new WeakMap<PodSpec, string>();
   readonly #digests = new Map<string, string>();
@@ -41,7 +43,9 @@ export class Classifier {
     this.#dropOutdated();
     return obtain(this.#byPod, pod, () => {
       this.learn(pod);
-      return this.#classify(pod);
+      const profile = this.#classify(pod);
+      if (isDaemon(pod)) this.ofDaemons.add(profile);
+      return profile;
     });
   }
 

@@ -2,6 +2,7 @@ import { isFinished, type Pod } from '../model/pod.ts';
 import type { Workloads } from '../model/snapshot.ts';
 import { Classifier } from './classifier.ts';
 import { Journal } from './journal.ts';
+import { LabelsRead } from './labels-read.ts';
 import { Meter } from './meter.ts';
 import { Census } from './neighbours/census.ts';
 import { Terms } from './neighbours/terms.ts';
@@ -41,6 +42,12 @@ export function createLayout(workloads: Workloads, pendingPods: readonly Pod[]):
     obstacleFor: (podClass) => profileOf(podClass).obstacle(),
     check: (podClass, host) => profileOf(podClass).refusalAt(siteOf(host)),
     checkAll: (podClass, host) => checkAll(podClass, host, meter),
+    labelsReadFor(podClasses) {
+      const read = new LabelsRead();
+      for (const key of surroundings.terms.banKeys) read.addKey(key);
+      for (const podClass of [...classifier.ofDaemons, ...podClasses]) profileOf(podClass).noteLabels(read);
+      return read;
+    },
     newPool: () => new Pool(journal, placements.relieved, meter),
     addHost: (spec, pods = []) =>
       placements.addHost(new Site(spec, spec.attachLimits ?? nodeLimits.get(spec.name) ?? {}), pods),

@@ -1,5 +1,7 @@
 import type { Pod } from '../model/pod.ts';
 import { listOf } from '../model/text.ts';
+import { CSI_ZONE_LABELS } from '../model/well-known.ts';
+import type { LabelsRead } from './labels-read.ts';
 import type { Meter } from './meter.ts';
 import type { Census } from './neighbours/census.ts';
 import type { Terms } from './neighbours/terms.ts';
@@ -22,7 +24,7 @@ import { MOST_SELECTOR_SIZE, selectorSize, stepsToCompare, stepsToLand } from '.
 import type { Obstacle, PodClass } from './types.ts';
 import type { Bindings } from './volumes/bindings.ts';
 import type { Catalog } from './volumes/catalog.ts';
-import type { Mount } from './volumes/mounts.ts';
+import { type Mount, PLACE_LABELS } from './volumes/mounts.ts';
 
 /** What the rules know beyond the host in front of them. */
 export interface Surroundings {
@@ -89,6 +91,25 @@ export class Profile implements PodClass {
     if (obstacle || resourceClaims.length === 0) return obstacle;
     const message = `Davit cannot judge which nodes meet dynamic resource (DRA) claims: ${listOf(resourceClaims)}.`;
     return { kind: 'CannotJudge', message };
+  }
+
+  /** Notes every node label that its own rules read. A new rule that reads one must be added here. */
+  noteLabels(read: LabelsRead): void {
+    const { nodeSelector, nodeAffinity, spread, podAffinity, podAntiAffinity } = this.sample.spec;
+    const { bindings, meter } = this.#surroundings;
+    meter.spend(this.steps);
+    for (const key in nodeSelector) read.addValues(key, [nodeSelector[key] ?? '']);
+    read.addTerms(nodeAffinity);
+    for (const { topologyKey } of [...spread, ...podAffinity, ...podAntiAffinity]) read.addKey(topologyKey);
+    if (this.#mounts.length === 0) return;
+    for (const key of [...Object.keys(PLACE_LABELS), ...CSI_ZONE_LABELS, ...bindings.spares.labelKeys])
+      read.addKey(key);
+    for (const { state } of this.#mounts) {
+      if (state.kind === 'Bound') read.addTerms(state.volume.nodeAffinity);
+      if (state.kind !== 'Waiting') continue;
+      read.addTerms(state.storageClass.allowedTopologies);
+      read.addTerms(bindings.spares.reservedFor(state.claim)?.nodeAffinity);
+    }
   }
 
   #prepare(): (Filter | undefined)[] {

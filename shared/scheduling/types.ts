@@ -2,6 +2,7 @@ import type { NodeShape } from '../model/node.ts';
 import type { Pod } from '../model/pod.ts';
 import type { Resources } from '../model/quantity.ts';
 import type { AttachLimits } from '../model/storage.ts';
+import type { LabelsRead } from './labels-read.ts';
 import type { Meter } from './meter.ts';
 
 /** A real node, or one that a plan imagines. An imagined one needs a name and a hostname label of its own. */
@@ -74,6 +75,8 @@ export interface Layout {
   check(podClass: PodClass, host: Host): Misfit | undefined;
   /** Every rule that does. */
   checkAll(podClass: PodClass, host: Host): Misfit[];
+  /** The node labels that decide where these classes fit, and where the per-node pods that have a class do. */
+  labelsReadFor(podClasses: readonly PodClass[]): LabelsRead;
   newPool(): HostPool;
 
   /** The pods are placed unchecked. */

@@ -1,3 +1,4 @@
+import { obtain } from '../../scheduling/maps.ts';
 import type { Host, Layout, PodClass, Rule } from '../../scheduling/types.ts';
 import type { Draft, Source } from './draft.ts';
 import { isChoosy, isCoupled, mostPerHost, shuns } from './neighbours.ts';
@@ -7,6 +8,7 @@ import { holds, timesIn } from './packing/load.ts';
 import { type Problem, poseProblem } from './packing/problem.ts';
 import type { Bin, Item, Load, PerItem } from './packing/types.ts';
 import type { PodSet } from './pod-sets.ts';
+import { type Listed, shortlist } from './shortlist.ts';
 
 /** Rules whose answer can change as other pods are placed. */
 const YIELDING_RULES: readonly Rule[] = ['TopologySpread', 'PodAffinity'];
@@ -20,27 +22,27 @@ function fitOf(podClass: PodClass, host: Host, layout: Layout): 'now' | 'later' 
   return mayYield ? 'later' : 'never';
 }
 
-/** Sets of pods and sources as a packing problem, and the way back. Each source is tried once on the layout. */
+/** Sets of pods and sources as a packing problem, and the way back. Each source on the shortlist is tried once on the layout. */
 export class Catalogue {
   readonly problem: Problem;
   readonly #draft: Draft;
   readonly #podSets: readonly PodSet[];
-  readonly #sources: readonly Source[];
+  readonly #sources = new Map<Bin, Source>();
+  readonly #shortlist: readonly Listed[];
   readonly #fitsNow = new Set<Item>();
   readonly #twins = new Map<Bin, Bin[]>();
 
   constructor(draft: Draft, podSets: readonly PodSet[], sources: readonly Source[], chain: readonly Expander[]) {
     this.#draft = draft;
     this.#podSets = podSets;
-    this.#sources = sources;
     const requested = podSets.flatMap(({ podClass }) => Object.keys(podClass.sample.spec.requests));
     const resources = [...new Set(['pods', ...requested])].sort();
+    draft.layout.meter.spend((podSets.length + 100) * (100 + resources.length));
+    this.#shortlist = shortlist(sources, { podSets, resources, chain }, draft);
     // Each class is held against each source in every resource that any of them asks for.
-    draft.layout.meter.spend(
-      (podSets.length + 100) * (100 + resources.length + sources.length * Math.ceil(resources.length / 4)),
-    );
+    draft.layout.meter.spend((podSets.length + 100) * this.#shortlist.length * Math.ceil(resources.length / 4));
     const items = podSets.map((podSet, index) => this.#itemOf(podSet, index, resources));
-    const bins = sources.map((source, index) => this.#binOf(source, index, resources, items));
+    const bins = this.#shortlist.map(({ source }, index) => this.#binOf(source, index, resources, items));
     this.problem = poseProblem({ items, bins, chain }, this.counts(), draft.spending);
   }
 
@@ -49,7 +51,7 @@ export class Catalogue {
   }
 
   sourceOf(bin: Bin): Source {
-    return this.#sources[bin.index] as Source;
+    return this.#sources.get(bin) as Source;
   }
 
   /** Whether some source's next host took it when the catalogue was made. */
@@ -68,11 +70,7 @@ export class Catalogue {
 
   /** The bin, and those similar to it that would do as well for this load. */
   alternatives(bin: Bin, load: Load): Bin[] {
-    const { balance } = this.sourceOf(bin);
-    const twins =
-      this.#twins.get(bin) ??
-      this.problem.bins.filter((other) => other !== bin && balance?.isSimilar(this.sourceOf(other)));
-    this.#twins.set(bin, twins);
+    const twins = obtain(this.#twins, bin, () => this.#twinsOf(bin));
     return [bin, ...twins.filter((twin) => holds(twin, load))];
   }
 
@@ -88,6 +86,19 @@ export class Catalogue {
     return smallest;
   }
 
+  /** A source that is off the shortlist shares the index, and so the fits, of the one that beats it. */
+  #twinsOf(bin: Bin): Bin[] {
+    const { balance } = this.sourceOf(bin);
+    if (!balance) return [];
+    return this.problem.bins.flatMap((other) => {
+      const listed = this.#shortlist[other.index] as Listed;
+      const beaten = listed.beaten
+        .filter((source) => source.balance && balance.isSimilar(source))
+        .map((source) => this.#newBin(source, other.index, listed.roomOf(source)));
+      return other !== bin && balance.isSimilar(listed.source) ? [other, ...beaten] : beaten;
+    });
+  }
+
   #itemOf({ podClass }: PodSet, index: number, resources: readonly string[]): Item {
     const { sample } = podClass;
     const { requests } = sample.spec;
@@ -96,7 +107,7 @@ export class Catalogue {
       need: resources.map((name) => (name === 'pods' ? 1 : (requests[name] ?? 0))),
       bulk: bulkOf(requests),
       perHost: mostPerHost(sample),
-      fits: new Uint8Array(this.#sources.length),
+      fits: new Uint8Array(this.#shortlist.length),
       shuns: isChoosy(sample) ? (other) => this.#shuns(podClass, other) : undefined,
     };
   }
@@ -119,7 +130,13 @@ export class Catalogue {
         if (fit === 'now') this.#fitsNow.add(item);
       }
     });
+    return this.#newBin(source, index, room);
+  }
+
+  #newBin(source: Source, index: number, room: readonly number[]): Bin {
     const { price, priority, luck, uses } = source;
-    return { index, room, bulk: bulkOf(source.shape.allocatable), price, priority, luck, uses };
+    const bin = { index, room, bulk: bulkOf(source.shape.allocatable), price, priority, luck, uses };
+    this.#sources.set(bin, source);
+    return bin;
   }
 }

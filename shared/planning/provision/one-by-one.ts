@@ -125,8 +125,8 @@ export class OneByOne {
       this.#draft.layout.meter.spend(4 * untried.length);
       const best = choose(this.#roomiest(item, untried), catalogue.problem.chain);
       if (!best) return false;
-      const allowed = new Set(untried.map(({ bin }) => bin));
-      const alternatives = catalogue.alternatives(best.bin, best.load).filter((bin) => allowed.has(bin));
+      const allowed = new Set(untried.map(({ bin }) => bin.index));
+      const alternatives = catalogue.alternatives(best.bin, best.load).filter(({ index }) => allowed.has(index));
       const bin = catalogue.smallestOf(alternatives) ?? best.bin;
       let isSkewed = false;
       const isOpened = this.#draft.open(catalogue.sourceOf(bin), (host) => {
@@ -135,7 +135,9 @@ export class OneByOne {
       });
       if (isOpened) return true;
       const refused = this.#domainOf(bin, keys);
-      untried = untried.filter((each) => (isSkewed ? this.#domainOf(each.bin, keys) !== refused : each.bin !== bin));
+      untried = untried.filter((each) =>
+        isSkewed ? this.#domainOf(each.bin, keys) !== refused : each.bin.index !== bin.index,
+      );
     }
   }
 

@@ -39,6 +39,8 @@ const ownKeysOf = ({ podAffinity, podAntiAffinity, spread }: PodSpec): string[] 
 export class Terms {
   /** Grows whenever one more label can tell pods apart. */
   labelVersion = 0;
+  /** The topology keys of all anti-affinity terms. */
+  readonly banKeys = new Set<string>();
   readonly #labelsOf: NamespaceLabels;
   readonly #bySpec = new Map<PodSpec, SpecTerms>();
   readonly #bans = new Map<string, Ban>();
@@ -127,6 +129,7 @@ export class Terms {
     return obtain(this.#bans, `${term.topologyKey} ${term.matcher.key}`, () => {
       const ban = { ...term, holders: new Tally(term.topologyKey) };
       this.#banIndex.add(ban);
+      this.banKeys.add(term.topologyKey);
       return ban;
     });
   }

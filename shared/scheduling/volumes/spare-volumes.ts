@@ -18,6 +18,8 @@ const serves = (volume: Volume, claim: Claim): boolean =>
 
 /** Volumes made ahead of time, which a claim that waits for its first consumer takes before any is provisioned. */
 export class SpareVolumes {
+  /** The node labels by which they say where they can be used. */
+  readonly labelKeys = new Set<string>();
   readonly #reserved: Map<string | undefined, Volume[]>;
   readonly #classes = new Set<string>();
   /** By a node label and value that they need, as there can be local volumes for every node. */
@@ -49,6 +51,7 @@ export class SpareVolumes {
   #index(volume: Volume): void {
     this.#classes.add(volume.storageClass);
     for (const term of volume.nodeAffinity ?? [undefined]) {
+      for (const { key } of term?.labels ?? []) this.labelKeys.add(key);
       const anchor = term?.labels.find(({ operator }) => operator === 'In');
       if (!anchor) {
         this.#unindexed.push(volume);
