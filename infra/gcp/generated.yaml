@@ -97,6 +97,7 @@ settings:
   - nodes
   - node-group-auto-discovery
   - hourly-price
+  - currency
   - coexist-with-other-autoscaler
   - notification-webhook
   - notification-webhook-secret

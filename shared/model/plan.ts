@@ -113,12 +113,22 @@ export interface GroupSummary {
 
 /** By the hour, in the currency of the prices. A node without a price is left out, never guessed. */
 export interface Cost {
+  readonly currency: string;
   readonly hourly: number;
   /** Once the nodes that this plan buys, removes and replaces have come and gone. */
   readonly afterPlan: number;
   readonly unpricedNodes: number;
   /** Nodes that are not busy, by the first reason that keeps them, dearest first. */
-  readonly blockers: readonly { readonly reason: NodeReason; readonly nodes: number; readonly hourly: number }[];
+  readonly blockers: readonly KeptNodes[];
+}
+
+export interface KeptNodes {
+  readonly reason: NodeReason;
+  readonly nodes: number;
+  /** Their price, which is not what lifting the blocker would save. */
+  readonly hourly: number;
+  /** What lifting it alone would save. It takes more plans, so only `davit plan` adds it. */
+  readonly recoverable?: number;
 }
 
 export interface Plan {

@@ -3,10 +3,10 @@ import { emptyPlan, type Plan, type Resize } from '../model/plan.ts';
 import { minimumRequests } from './demand/minimums.ts';
 import { podsIn, type Request, recreatedPods } from './demand/requests.ts';
 import { actionsOf } from './disruption/actions.ts';
-import { disrupt } from './disruption/disrupt.ts';
+import { type Disruptions, disrupt } from './disruption/disrupt.ts';
 import { isGoing } from './disruption/lifecycle.ts';
 import { resumeDisruptions, roomFor } from './disruption/resume.ts';
-import { scopeOf } from './disruption/scope.ts';
+import { type DisruptionScope, scopeOf } from './disruption/scope.ts';
 import { type Provision, provision } from './provision/provision.ts';
 import { guardsOf } from './reap/guards.ts';
 import { planForgetting, reapGroup, reapingsOf, replaceableGroups } from './reap/plan-reaping.ts';
@@ -49,8 +49,21 @@ function rememberProvision(memory: Memory, { unhelpedIn }: Provision, { fleet, s
   return { ...memory, groups: { ...memory.groups, ...Object.fromEntries(groups) } };
 }
 
+/** What a plan was made from, for whoever plays it forward. */
+export interface Workings {
+  readonly scope: DisruptionScope;
+  readonly provided: Provision;
+  readonly disruptions: Disruptions;
+}
+
 /** The one pure function behind every run, dry run and explanation. Scaler and reaper plan the whole, and each acts on its part. */
 export function plan(given: PlanInput): Planned {
+  // A run holds on to its plan while it acts, and the workings are large.
+  const { workings: _workings, ...planned } = planWithWorkings(given);
+  return planned;
+}
+
+export function planWithWorkings(given: PlanInput): Planned & { readonly workings: Workings } {
   // State: which VM is which node, what has become of each launch, and what blocks each group.
   const { input, disregarded } = withoutFutureTimes(given);
   const scope = scopeOf({ ...input, fleet: survey(input) });
@@ -82,7 +95,8 @@ export function plan(given: PlanInput): Planned {
   });
 
   // Disruption: which nodes go, in the room that is left.
-  const { decisions, launches, remember } = disrupt(resumed, provided, scope);
+  const disruptions = disrupt(resumed, provided, scope);
+  const { decisions, launches, remember } = disruptions;
   const grow = [...provided.launches, ...launches];
   const withdraw = planWithdrawals(scope, grow);
 
@@ -117,11 +131,12 @@ export function plan(given: PlanInput): Planned {
       ...dueFindings(decisions, scope),
       ...provisionFindings(provided, minimums, outcomes, scope),
     ],
-    cost: costOf(fleet, { grow, reap, nodes }, decisions),
+    cost: costOf(scope, { grow, reap, nodes }, decisions),
   };
 
   const seen = rememberProvision(rememberSurvey(scope, grow), provided, scope);
   const memory = role === 'reaper' ? seen : { ...remember(seen), plannedUpTo: provided.plannedUpTo };
   const bought = podsIn(provided.placements.filter(({ kind }) => kind === 'purchase'));
-  return { plan: whole, memory, growsForPendingPods: bought.some((pod) => !provided.simulated.has(pod)) };
+  const growsForPendingPods = bought.some((pod) => !provided.simulated.has(pod));
+  return { plan: whole, memory, growsForPendingPods, workings: { scope, provided, disruptions } };
 }

@@ -59,6 +59,14 @@ const prices = z.preprocess(
   z.record(z.string(), between(0, 100_000), { error: 'expected GROUP=PRICE pairs, or a map from group to price' }),
 );
 
+/** All three clouds publish their prices in this. */
+export const LIST_CURRENCY = 'USD';
+
+const currencyCode = parsed(
+  (value) => (/^[a-z]{3}$/i.test(value) ? value.toUpperCase() : undefined),
+  'a code of three letters, such as EUR',
+);
+
 export const GENERAL_SETTINGS = {
   cloud: optional(oneOf('aws', 'azure', 'gcp'), 'The cloud that runs the nodes: `aws`, `azure` or `gcp`.'),
   cluster: optional(
@@ -81,6 +89,11 @@ export const GENERAL_SETTINGS = {
     prices,
     [],
     'The hourly price of one VM by group, as `GROUP=PRICE`. It beats the cloud’s price.',
+  ),
+  currency: setting(
+    currencyCode,
+    LIST_CURRENCY,
+    'The currency of the prices that you give, as a code such as `EUR`. Davit converts nothing and the clouds’ prices are in `USD`, so with another, give every group its price.',
   ),
   'coexist-with-other-autoscaler': setting(
     boolean,

@@ -38,7 +38,7 @@ export function drainOrder(scope: DisruptionScope): (a: Member, b: Member) => nu
     compareText(a.node.name, b.node.name);
 }
 
-function launchedHosts(launches: readonly Resize[], { simulation, fleet }: DisruptionScope): Host[] {
+export function launchedHosts(launches: readonly Resize[], { simulation, fleet }: DisruptionScope): Host[] {
   const templateNodes = new TemplateNodes(simulation);
   return launches.flatMap(({ group, from, to }) => {
     const grown = fleet.groups.find(({ name }) => name === group);

@@ -1,7 +1,7 @@
 import type { Cost, Plan } from '../../model/plan.ts';
 import type { NodeBlocker } from '../disruption/blockers.ts';
 import { isGoing, type NodeDecision } from '../disruption/lifecycle.ts';
-import { type Fleet, hasWorked } from '../state/fleet.ts';
+import { hasWorked, type PlanContext } from '../state/fleet.ts';
 import { hourlyCostOf, priceOfResizes, roundedMoney } from '../state/prices.ts';
 
 /** A node with one of these blockers earns its price, or is already going. */
@@ -18,7 +18,7 @@ const NOT_BLOCKED: readonly NodeBlocker['kind'][] = [
 
 /** Undefined when no group has a price. */
 export function costOf(
-  fleet: Fleet,
+  { fleet, settings }: PlanContext,
   { grow, reap, nodes }: Pick<Plan, 'grow' | 'reap' | 'nodes'>,
   decisions: readonly NodeDecision[],
 ): Cost | undefined {
@@ -43,6 +43,7 @@ export function costOf(
   }));
   const hourly = hourlyCostOf(fleet);
   return {
+    currency: settings.currency,
     hourly: roundedMoney(hourly),
     afterPlan: roundedMoney(hourly + priceOfResizes(changes, fleet, 0)),
     unpricedNodes: nodes.filter(({ hourlyCost }) => hourlyCost === undefined).length,
