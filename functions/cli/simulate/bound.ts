@@ -1,17 +1,18 @@
 import { solve } from 'yalps';
+import type { NodeShape } from '../../../shared/model/node.ts';
 import { PLAIN_SPEC } from '../../../shared/model/pod.ts';
 import { type Resources, sumResources } from '../../../shared/model/quantity.ts';
 import { HOUR, type Millis } from '../../../shared/model/time.ts';
 import { untoleratedTaint } from '../../../shared/scheduling/rules/taints.ts';
-import type { GroupSpec } from '../../../shared/simulation/cloud/types.ts';
+import { type Model, modelsOf } from '../../../shared/simulation/cloud/models.ts';
 import type { App } from '../../../shared/simulation/cluster/apps.ts';
 import type { Scenario, Workload } from './scenario.ts';
 
-/** Of a shape of pod on a group. */
+/** Of a shape of pod on an offering. */
 const MOST_CHOICES = 4000;
 const MOST_PIVOTS = 100_000;
 
-type Offer = GroupSpec & { readonly room: Resources };
+type Offer = Model & { readonly id: number; readonly room: Resources };
 
 interface Demand {
   readonly requests: Resources;
@@ -19,31 +20,52 @@ interface Demand {
   readonly hours: number;
 }
 
-/** As in the simulated cloud, `pool` holds the group's name. */
-const selects = ({ nodeSelector = {} }: App, { name, labels }: GroupSpec): boolean =>
-  Object.entries(nodeSelector).every(([key, value]) => (labels?.[key] ?? (key === 'pool' && name)) === value);
+const selects = ({ nodeSelector = {} }: App, { labels }: NodeShape): boolean =>
+  Object.entries(nodeSelector).every(([key, value]) => labels[key] === value);
 
 const scaled = (amounts: Resources, factorOf: (resource: string) => number): Resources =>
   Object.fromEntries(Object.entries(amounts).map(([resource, amount]) => [resource, amount * factorOf(resource)]));
 
-/** What a node of the group has left beside its DaemonSets. */
-function roomOn(group: GroupSpec, daemonSets: readonly App[]): Resources {
-  const landed = daemonSets.filter((app) => selects(app, group));
-  return sumResources([group.allocatable ?? {}, ...landed.map(({ requests }) => scaled(requests, () => -1))]);
+/** What a node has left beside its DaemonSets. */
+function roomOn(node: NodeShape, daemonSets: readonly App[]): Resources {
+  const landed = daemonSets.filter((app) => selects(app, node));
+  return sumResources([node.allocatable, ...landed.map(({ requests }) => scaled(requests, () => -1))]);
 }
 
-/** Gives the groups whose empty node would take a pod of the app. */
-export function groupsThatTake({ groups, daemonSets }: Omit<Scenario, 'workloads'>): (app: App) => Offer[] {
+/** Gives the offerings whose empty node would take a pod of the app. Apps that are alike get the very same list. */
+export function offersThatTake({ groups, daemonSets }: Omit<Scenario, 'workloads'>): (app: App) => Offer[] {
   const offers = groups
     .filter(({ maxSize }) => maxSize !== 0)
-    .map((group) => ({ ...group, room: roomOn(group, daemonSets) }));
-  return (app) =>
-    offers.filter(
-      (offer) =>
-        selects(app, offer) &&
-        !untoleratedTaint({ ...PLAIN_SPEC, tolerations: app.tolerations ?? [] }, offer.taints ?? []) &&
-        Object.entries(app.requests).every(([resource, amount]) => amount <= (offer.room[resource] ?? 0)),
-    );
+    .flatMap(modelsOf)
+    .map((model, id) => ({ ...model, id, room: roomOn(model.template, daemonSets) }));
+  const known = new Map<string, Offer[]>();
+  return (app) => {
+    const key = JSON.stringify([app.requests, app.nodeSelector, app.tolerations]);
+    const spec = { ...PLAIN_SPEC, tolerations: app.tolerations ?? [] };
+    const takes = ({ template, room }: Offer): boolean =>
+      selects(app, template) &&
+      !untoleratedTaint(spec, template.taints) &&
+      Object.entries(app.requests).every(([resource, amount]) => amount <= (room[resource] ?? 0));
+    const found = known.get(key) ?? offers.filter(takes);
+    known.set(key, found);
+    return found;
+  };
+}
+
+/**
+ * Of hundreds of offerings few matter. One is not needed beside another that takes all its pods and gives at least as
+ * much of each resource for the money, as a fraction of that one can stand in for it.
+ */
+function worthBuying(demands: readonly Demand[], resources: readonly string[]): Offer[] {
+  const takers = [...new Set(demands.map(({ offers }) => offers))].map((offers) => new Set(offers));
+  const standsIn = (one: Offer, other: Offer): boolean =>
+    resources.every((name) => (one.room[name] ?? 0) * other.hourlyPrice >= (other.room[name] ?? 0) * one.hourlyPrice) &&
+    takers.every((offers) => offers.has(one) || !offers.has(other));
+  let kept: Offer[] = [];
+  for (const offer of new Set(takers.flatMap((offers) => [...offers]))) {
+    if (!kept.some((each) => standsIn(each, offer))) kept = [...kept.filter((each) => !standsIn(offer, each)), offer];
+  }
+  return kept;
 }
 
 /** How many hours of its pods a workload asks for before `end`. */
@@ -66,7 +88,7 @@ function joined(demands: readonly Demand[], bits = 24): Demand[] {
   const shapes = new Map<string, Demand>();
   for (const { requests: exact, offers, hours } of demands) {
     const requests = Object.fromEntries(Object.entries(exact).map(([name, amount]) => [name, roundDown(amount)]));
-    const key = JSON.stringify([requests, offers.map(({ name }) => name)]);
+    const key = JSON.stringify([requests, offers.map(({ id }) => id)]);
     shapes.set(key, { requests, offers, hours: hours + (shapes.get(key)?.hours ?? 0) });
   }
   const all = [...shapes.values()];
@@ -76,38 +98,35 @@ function joined(demands: readonly Demand[], bits = 24): Demand[] {
 
 /**
  * What serving every request would cost if nodes came in fractions, at once and without limit, and each pod ran
- * in any group that has a node for it. Pods that have none are left out.
+ * on any offering that has a node for it. Pods that have none are left out.
  */
 export function lowerBound(scenario: Scenario, duration: Millis): number {
-  const offersFor = groupsThatTake(scenario);
-  const demands = joined(
-    scenario.workloads
-      .map((each) => ({ requests: each.app.requests, offers: offersFor(each.app), hours: podHours(each, duration) }))
-      .filter(({ offers }) => offers.length > 0),
-  );
-  const resources = [...new Set(demands.flatMap(({ requests }) => Object.keys(requests)))];
-  const rowsOf = ({ name }: GroupSpec, shareOf: (resource: string) => number): [string, number][] =>
-    resources.map((resource) => [`${resource} of ${name}`, shareOf(resource)]);
+  const offersFor = offersThatTake(scenario);
+  const all = scenario.workloads
+    .map((each) => ({ requests: each.app.requests, offers: offersFor(each.app), hours: podHours(each, duration) }))
+    .filter(({ offers }) => offers.length > 0);
+  const resources = [...new Set(all.flatMap(({ requests }) => Object.keys(requests)))];
+  const useful = worthBuying(all, resources);
+  const demands = joined(all.map((each) => ({ ...each, offers: useful.filter((one) => each.offers.includes(one)) })));
+  const rowsOf = ({ id }: Offer, shareOf: (resource: string) => number): [string, number][] =>
+    resources.map((resource) => [`${resource} of ${id}`, shareOf(resource)]);
   // Counted in nodes: bytes and GPUs lie ten orders of magnitude apart, which the solver's tolerance would not bear.
-  const nodeHours = scenario.groups.map((group) => [
-    ...rowsOf(group, () => 1),
-    ['price', group.hourlyPrice ?? 0] as const,
-  ]);
-  const podsOnGroups = demands.flatMap(({ requests, offers }, index) =>
+  const nodeHours = useful.map((offer) => [...rowsOf(offer, () => 1), ['price', offer.hourlyPrice] as const]);
+  const podsOnOffers = demands.flatMap(({ requests, offers }, index) =>
     offers.map((offer) => [
       ...rowsOf(offer, (resource) => -(requests[resource] ?? 0) / (offer.room[resource] || 1)),
       [`demand ${index}`, 1] as const,
     ]),
   );
   const needs = [
-    ...scenario.groups.flatMap((group) => rowsOf(group, () => 0)),
+    ...useful.flatMap((offer) => rowsOf(offer, () => 0)),
     ...demands.map(({ hours }, index) => [`demand ${index}`, hours] as const),
   ];
   const model = {
     direction: 'minimize',
     objective: 'price',
     constraints: needs.map(([row, min]) => [row, { min }] as const),
-    variables: [...nodeHours, ...podsOnGroups].entries(),
+    variables: [...nodeHours, ...podsOnOffers].entries(),
   } as const;
   const { status, result } = solve(model, { maxPivots: MOST_PIVOTS });
   if (status !== 'optimal') throw new Error(`The lower bound could not be worked out: ${status}.`);

@@ -5,7 +5,7 @@ import { compareText, count, listOf } from '../../../shared/model/text.ts';
 import { DAY, HOUR, type Millis } from '../../../shared/model/time.ts';
 import type { PlanInput } from '../../../shared/planning/state/input.ts';
 import type { Reading } from '../../../shared/simulation/meter.ts';
-import { groupsThatTake, lowerBound } from './bound.ts';
+import { lowerBound, offersThatTake } from './bound.ts';
 import { supplyOf } from './groups.ts';
 import { countLosses, type Losses } from './losses.ts';
 import { Replay } from './replay.ts';
@@ -49,15 +49,16 @@ export async function simulate(
   if (end > LONGEST_TRACE) throw new InputError('the play would last over a year; end it sooner, as with --for 168h');
   const supply = supplyOf(input);
   for (const warning of supply.warnings) warn(warning);
-  if (supply.groups.length === 0) throw new InputError('the snapshot has no NodeGroup that Davit could grow');
+  if (supply.groups.length === 0)
+    throw new InputError('the snapshot has no NodeGroup that Davit could grow, and no Pool');
 
   // The order of the rows says nothing, and must not change the result.
   const pods = trace
     .filter(({ start }) => duration === undefined || start < duration)
     .sort((a, b) => a.start - b.start || compareText(a.name, b.name));
   const scenario = { ...supply, workloads: pods.map(workloadOf) };
-  const groupsFor = groupsThatTake(supply);
-  const misfits = pods.filter((pod, index) => groupsFor(workloadOf(pod, index).app).length === 0);
+  const offersFor = offersThatTake(supply);
+  const misfits = pods.filter((pod, index) => offersFor(workloadOf(pod, index).app).length === 0);
   if (misfits.length > 0) {
     warn(`no group has a node for ${count(misfits.length, 'pod')}: ${listOf(misfits.map(({ name }) => name))}`);
   }
