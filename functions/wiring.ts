@@ -4,6 +4,7 @@ import { once } from '../shared/model/once.ts';
 import type { Role } from '../shared/model/plan.ts';
 import type { Provider } from '../shared/model/ports/provider.ts';
 import type { Wake } from '../shared/model/ports/wake.ts';
+import { checkPools } from '../shared/model/settings/pools.ts';
 import type { Settings } from '../shared/model/settings/settings.ts';
 import type { Trigger } from '../shared/model/trigger.ts';
 import { notifierFor } from '../shared/notifications/webhook.ts';
@@ -29,7 +30,10 @@ export function createFunctions(platform: Platform, env: NodeJS.ProcessEnv): Fun
     const text = platform.settingsText?.() ?? env[SETTINGS_VARIABLE];
     return { ...loadSettings({ env: { ...env, [SETTINGS_VARIABLE]: text } }), cloud: platform.cloud };
   });
-  const provider = once(() => platform.provider(settings()));
+  const provider = once(() => {
+    checkPools(settings(), platform.cloud);
+    return platform.provider(settings());
+  });
   let connection: Connected | undefined;
 
   async function connect(signal: AbortSignal): Promise<Connected> {

@@ -4,6 +4,7 @@ import { InputError } from '../../shared/model/errors.ts';
 import type { Cloud } from '../../shared/model/ports/cloud.ts';
 import type { Notifier } from '../../shared/model/ports/notifier.ts';
 import type { Provider } from '../../shared/model/ports/provider.ts';
+import { checkPools } from '../../shared/model/settings/pools.ts';
 import type { Settings } from '../../shared/model/settings/settings.ts';
 import { MINUTE } from '../../shared/model/time.ts';
 import { notifierFor } from '../../shared/notifications/webhook.ts';
@@ -15,6 +16,7 @@ import type { LocalSources } from './setting-flags.ts';
 export const TIME_LIMIT = 5 * MINUTE;
 
 export async function providerFor(settings: Settings, env: Environment): Promise<Provider> {
+  if (settings.cloud) checkPools(settings, settings.cloud);
   switch (settings.cloud) {
     case 'aws':
       return (await import('../../shared/clouds/aws/provider.ts')).createAwsProvider(settings, env);

@@ -8,7 +8,7 @@ import type { Settings } from '../../model/settings/settings.ts';
 import { compareText } from '../../model/text.ts';
 import type { Aws } from './connection.ts';
 import { allPages, inBatches } from './paging.ts';
-import { clusterTagKeys, isNamedBy, matches, optInRules, type Tags, type Terms } from './tags.ts';
+import { clusterTagKeys, isNamedBy, matches, optInRules, type Tags, type Terms, tagsOf } from './tags.ts';
 
 export interface ListedGroup {
   readonly name: string;
@@ -37,7 +37,7 @@ async function describeGroups(
   );
   return groups.map((asg) => ({
     name: asg.AutoScalingGroupName ?? '',
-    tags: new Map(asg.Tags?.map(({ Key = '', Value = '' }) => [Key, Value])),
+    tags: tagsOf(asg.Tags),
     asg,
   }));
 }

@@ -8,9 +8,20 @@ export type Terms = DiscoveryRule['terms'];
 const AUTOSCALER = 'k8s.io/cluster-autoscaler';
 const ENABLED = `${AUTOSCALER}/enabled`;
 const HINT = `${AUTOSCALER}/node-template/`;
-const CLUSTER_TAG = /^(?:kubernetes\.io\/cluster|k8s\.io\/cluster-autoscaler)\/(?!enabled$)([^/]+)$/;
+const NAMES_CLUSTER = /^(?:kubernetes\.io\/cluster|k8s\.io\/cluster-autoscaler)\/(?!enabled$)([^/]+)$/;
 export const EKS_CLUSTER = 'eks:cluster-name';
 export const EKS_NODEGROUP = 'eks:nodegroup-name';
+
+/** A pool's VMs are known by these two tags. */
+export const CLUSTER_TAG = 'davit/cluster';
+export const POOL_TAG = 'davit/pool';
+/** The token of the order that launched a pool's VM. EC2 gives a fleet's VMs client tokens of its own. */
+export const ORDER_TAG = 'davit/order';
+/** A digest of the labels and taints that the VM's pool had at its launch. */
+export const CONFIG_TAG = 'davit/config';
+
+export const tagsOf = (tags: readonly { Key?: string | undefined; Value?: string | undefined }[] = []): Tags =>
+  new Map(tags.map(({ Key = '', Value = '' }) => [Key, Value]));
 
 /** Any one of these tags marks a group as the cluster's, opted in or not. */
 export const clusterTagKeys = (cluster: string): string[] => [
@@ -24,7 +35,7 @@ export function otherClusterOf(tags: Tags, cluster: string | undefined): string 
   const owner = tags.get(EKS_CLUSTER);
   if (owner !== undefined) return owner === cluster ? undefined : owner;
   if (clusterTagKeys(cluster).some((key) => tags.has(key))) return undefined;
-  return [...tags.keys()].map((key) => CLUSTER_TAG.exec(key)?.[1]).find(Boolean);
+  return [...tags.keys()].map((key) => NAMES_CLUSTER.exec(key)?.[1]).find(Boolean);
 }
 
 /** The sets of tags that opt a group in. A null value stands for any. */

@@ -37,11 +37,11 @@ const timezone = parsed(
   (value) => (attempted(() => new Intl.DateTimeFormat('en', { timeZone: value })) ? value : undefined),
   'a time zone such as Europe/Berlin',
 );
-export const quantity = parsed(
+const quantity = parsed(
   (value) => (parseThousandths(value) ? value : undefined),
   'a quantity above 0, such as 500m or 2Gi',
 );
-export const label = parsed((value) => value, 'text');
+const label = parsed((value) => value, 'text');
 
 const windowFields = { start: cron, end: cron, timezone: timezone.optional().transform((zone) => zone ?? 'UTC') };
 const opensAndCloses = [
