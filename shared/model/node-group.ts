@@ -46,7 +46,8 @@ export interface LaunchFailure {
 }
 
 /** Whether the same launch could succeed in another zone. */
-export const isZonal = ({ reason }: LaunchFailure): boolean => reason === 'Stockout' || reason === 'NoAddresses';
+export const isZonal = ({ reason }: Pick<LaunchFailure, 'reason'>): boolean =>
+  reason === 'Stockout' || reason === 'NoAddresses';
 
 export const HOLD_REASONS = ['Upgrading', 'Busy', 'Suspended', 'Unsupported', 'OtherAutoscaler'] as const;
 

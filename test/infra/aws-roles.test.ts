@@ -65,6 +65,7 @@ async function actionsOf(methods, secret) {
     inspect: () => cloud.inspect('w', VM, signal),
     checkAccess: () => cloud.checkAccess(signal),
     grow: () => cloud.grow(fresh, 3, 'token', signal),
+    launch: () => cloud.launch(fresh, { token: 'token', count: 1, offerings: [{ zone: 'us-east-1a' }] }, signal),
     remove: () => cloud.remove(fresh, [VM], false, signal),
     withdraw: () => cloud.withdraw(fresh, 1, signal),
     protect: () => cloud.protect(fresh, [VM], true, signal),

@@ -1,12 +1,20 @@
 import { DescribeAutoScalingGroupsCommand } from '@aws-sdk/client-auto-scaling';
 import { CloudWatchClient, DescribeAlarmsCommand } from '@aws-sdk/client-cloudwatch';
-import { DescribeInstancesCommand, DescribeInstanceTypesCommand } from '@aws-sdk/client-ec2';
+import {
+  DescribeInstancesCommand,
+  DescribeInstanceTypeOfferingsCommand,
+  DescribeInstanceTypesCommand,
+  DescribeSubnetsCommand,
+} from '@aws-sdk/client-ec2';
 import { GetCallerIdentityCommand, STSClient } from '@aws-sdk/client-sts';
 import { describeError } from '../../model/errors.ts';
 import type { Finding } from '../../model/plan.ts';
+import type { Settings } from '../../model/settings/settings.ts';
+import { count, listOf } from '../../model/text.ts';
 import type { Aws } from './connection.ts';
 import { isLasting, wasDenied } from './errors.ts';
 import { stackName } from './names.ts';
+import { listVms } from './pools/vms.ts';
 import { readListPrice } from './price-list.ts';
 import { readQuota } from './quotas.ts';
 
@@ -45,6 +53,18 @@ const PROBES: readonly Probe[] = [
   },
 ];
 
+const POOL_PROBES: readonly Probe[] = [
+  {
+    permission: 'ec2:DescribeSubnets',
+    ask: (aws, abortSignal) => aws.ec2.send(new DescribeSubnetsCommand({ MaxResults: 5 }), { abortSignal }),
+  },
+  {
+    permission: 'ec2:DescribeInstanceTypeOfferings',
+    ask: (aws, abortSignal) =>
+      aws.ec2.send(new DescribeInstanceTypeOfferingsCommand({ MaxResults: 5 }), { abortSignal }),
+  },
+];
+
 const unreachable = (what: string, error: unknown, severity: Finding['severity']): Finding => ({
   severity,
   reason: 'CloudUnreachable',
@@ -73,14 +93,25 @@ async function checkAlarms(aws: Aws, cluster: string, abortSignal: AbortSignal):
   return [{ severity: 'warning', reason: 'AlarmsNotifyNobody', message, fix }];
 }
 
-export async function checkAccess(aws: Aws, cluster: string | undefined, signal: AbortSignal): Promise<Finding[]> {
+/** Without `pools` a run looks for their VMs only while its memory says that there were some. */
+async function checkPoolVms(aws: Aws, cluster: string, signal: AbortSignal): Promise<Finding[]> {
+  const left = (await listVms(aws, cluster, undefined, signal)).filter(({ instance }) => instance.state !== 'Stopping');
+  if (left.length === 0) return [];
+  const names = listOf([...new Set(left.map(({ pool }) => pool))].sort());
+  const message = `\`pools\` is empty, and pool ${names} still has ${count(left.length, 'VM')}. Davit would overlook them if it lost its memory.`;
+  return [{ severity: 'warning', reason: 'PoolRemoved', message, fix: 'Keep a pool in `pools` until they have gone.' }];
+}
+
+export async function checkAccess(aws: Aws, { cluster, pools }: Settings, signal: AbortSignal): Promise<Finding[]> {
   try {
     await aws.client(STSClient).send(new GetCallerIdentityCommand(), { abortSignal: signal });
   } catch (error) {
     return [unreachable('sign in to AWS', error, 'error')];
   }
   const findings = await Promise.all([
-    ...PROBES.map((probe) => tryProbe(aws, probe, signal)),
+    ...[...PROBES, ...(pools.length > 0 ? POOL_PROBES : [])].map((probe) => tryProbe(aws, probe, signal)),
+    // The probe of the same call reports its failure.
+    cluster && pools.length === 0 ? checkPoolVms(aws, cluster, signal).catch(() => []) : [],
     cluster ? checkAlarms(aws, cluster, signal).catch((error) => [unreachable('read the alarms', error, 'info')]) : [],
   ]);
   return findings.flat();

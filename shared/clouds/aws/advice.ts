@@ -6,10 +6,13 @@ import type { ListedGroup } from './listing.ts';
 import type { Machine } from './machines.ts';
 import { EKS_NODEGROUP } from './tags.ts';
 
-export function zoneAdvice({ name, tags, asg }: ListedGroup): Finding[] {
+export function zoneAdvice({ name, tags, asg }: ListedGroup, choosesZone: boolean): Finding[] {
   const zones = asg.AvailabilityZones?.toSorted() ?? [];
   if (zones.length < 2 || asg.SuspendedProcesses?.some(({ ProcessName }) => ProcessName === 'AZRebalance')) return [];
-  const message = `Group ${name} spans ${listOf(zones)}. AWS chooses each new VM's zone, and ends VMs to even the zones out.`;
+  const what = choosesZone
+    ? 'AWS ends VMs to even the zones out, also those that Davit put in a zone for its pods'
+    : "AWS chooses each new VM's zone, and ends VMs to even the zones out";
+  const message = `Group ${name} spans ${listOf(zones)}. ${what}.`;
   const fix = tags.has(EKS_NODEGROUP)
     ? 'Use one node group per zone. EKS relies on rebalancing when it updates a node group.'
     : 'Use one group per zone, or suspend the AZRebalance process.';

@@ -1,7 +1,15 @@
 import type { Instance as Member } from '@aws-sdk/client-auto-scaling';
 import type { NodeShape } from '../../model/node.ts';
 import { type Hints, overlay } from '../common/hints.ts';
-import { isBottlerocket, type Launch, launchIdOf, readImage, readLaunches, targetsReservation } from './launch.ts';
+import {
+  diskOf,
+  isBottlerocket,
+  type Launch,
+  launchIdOf,
+  readImage,
+  readLaunches,
+  targetsReservation,
+} from './launch.ts';
 import type { ListedGroup } from './listing.ts';
 import { choicesOf, digest, type Machine, readMachine } from './machines.ts';
 import { type ManagedGroup, managedShape } from './managed-group.ts';
@@ -56,8 +64,7 @@ export async function readBlueprint(
     zone: group.asg.AvailabilityZones?.toSorted()[0],
     installer: nodegroup ? 'eks-managed' : isKopsGroup(group.tags) ? 'kops' : 'other',
     maxPods: hints.allocatable.pods ?? launch.maxPods,
-    diskGibibytes:
-      (image.device ? launch.disks[image.device] : Object.values(launch.disks)[0]) ?? nodegroup?.diskSize ?? image.size,
+    diskGibibytes: diskOf(launch, image) ?? nodegroup?.diskSize ?? image.size,
   });
   const template = overlay(base, managedShape(nodegroup), hints);
   // Types, zones, hints and EKS's labels can all change while the launch template stays the same.

@@ -10,6 +10,8 @@ export interface Aws {
   /** The SDK's retries are off: a resize or decrement whose reply was lost could take effect twice. */
   readonly writer: AutoScalingClient;
   readonly ec2: EC2Client;
+  /** Without retries too, for writes and for reads that must not take long. */
+  ec2Once(): EC2Client;
   region(): Promise<string>;
 }
 
@@ -21,6 +23,7 @@ export function connectAws(env: Environment): Aws {
     autoScaling,
     writer: client(AutoScalingClient, { maxAttempts: 1 }),
     ec2: client(EC2Client),
+    ec2Once: () => client(EC2Client, { maxAttempts: 1 }),
     region: () => autoScaling.config.region(),
   };
 }

@@ -12,8 +12,12 @@ export const codeOf = (error: unknown): string => (error instanceof Error ? erro
 export const wasBusy = (error: unknown): boolean =>
   /Throttl|RequestLimitExceeded|TooManyRequests|ResourceContention/.test(codeOf(error));
 
+/** AWS has taken an earlier call with this token, and does not say what became of it. */
+const repeatsToken = (error: unknown): boolean => /Idempoten/.test(codeOf(error));
+
 /** The call had no effect. */
-export const wasRejected = (error: unknown): boolean => wasBusy(error) || isRejection(statusOf(error));
+export const wasRejected = (error: unknown): boolean =>
+  wasBusy(error) || (isRejection(statusOf(error)) && !repeatsToken(error));
 
 export const wasDenied = (error: unknown): boolean => /AccessDenied|Unauthorized/.test(codeOf(error));
 

@@ -34,13 +34,24 @@ const CAUSES: Causes = [
   ],
 ];
 
+export type Failure = Omit<LaunchFailure, 'at'>;
+
+export const NO_REASON_GIVEN: Failure = { reason: 'Other', message: 'AWS launched too few VMs, and gave no reason.' };
+
+/** A failure that a call answered with. */
+export function codedFailure(code = '', words = ''): Failure {
+  const message = words.startsWith(code) ? words : [code, words].filter(Boolean).join(': ');
+  return { reason: causeIn(CAUSES, code, words), message: truncate(message, 500) };
+}
+
 const MOST_FAILURES = 10;
 const SAME_REQUEST = 10 * SECOND;
 
 const hasFailed = ({ StatusCode }: Activity): boolean => StatusCode === 'Failed' || StatusCode === 'Cancelled';
 const startOf = (activity: Activity | undefined): number => activity?.StartTime?.getTime() ?? 0;
-const zoneOf = ({ Details = '' }: Activity): string | undefined =>
-  /"Availability Zone"\s*:\s*"([^"]+)"/.exec(Details)?.[1];
+const zoneOf = ({ Details = '', StatusMessage = '' }: Activity): string | undefined =>
+  /"Availability Zone"\s*:\s*"([^"]+)"/.exec(Details)?.[1] ??
+  /Availability Zone(?: you requested)? \(([\w-]+)\)/.exec(StatusMessage)?.[1];
 
 function failureOf(activity: Activity): LaunchFailure {
   const { StartTime, EndTime, StatusMessage, Description = '' } = activity;
@@ -50,7 +61,17 @@ function failureOf(activity: Activity): LaunchFailure {
 }
 
 /** A request for fifty VMs fails fifty times at once. One failure of a kind for each zone and minute tells the same. */
-const kindOf = ({ at, reason, zone }: LaunchFailure): string => `${reason} ${zone} ${Math.floor(at / MINUTE)}`;
+const kindOf = ({ at, reason, zone, type, capacityType }: LaunchFailure): string =>
+  [reason, zone, type, capacityType, Math.floor(at / MINUTE)].join();
+
+/** Newest first. */
+export function distinctFailures(failures: readonly LaunchFailure[]): LaunchFailure[] {
+  const kinds = Map.groupBy(
+    failures.toSorted((a, b) => b.at - a.at),
+    kindOf,
+  );
+  return [...kinds.values()].flatMap((alike) => alike.slice(0, 1)).slice(0, MOST_FAILURES);
+}
 
 /** The launches that failed since the group's last success, newest first. */
 export async function readFailures(aws: Aws, group: string, abortSignal: AbortSignal): Promise<LaunchFailure[]> {
@@ -70,7 +91,6 @@ export async function readFailures(aws: Aws, group: string, abortSignal: AbortSi
   const failures = launches
     .filter(hasFailed)
     .map(failureOf)
-    .filter((failure) => failure.at > since && !(isZonal(failure) && otherZoneLaunched(failure)))
-    .sort((a, b) => b.at - a.at);
-  return [...Map.groupBy(failures, kindOf).values()].flatMap((alike) => alike.slice(0, 1)).slice(0, MOST_FAILURES);
+    .filter((failure) => failure.at > since && !(isZonal(failure) && otherZoneLaunched(failure)));
+  return distinctFailures(failures);
 }

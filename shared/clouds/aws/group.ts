@@ -1,7 +1,7 @@
 import { type Hold, type Instance, type NodeGroup, unfilledOf } from '../../model/node-group.ts';
 import type { Finding } from '../../model/plan.ts';
 import { type Hints, PRICE_TAG, readHints, readPriceTag } from '../common/hints.ts';
-import { machineAdvice, templateUnknown, zoneAdvice } from './advice.ts';
+import { machineAdvice, templateUnknown } from './advice.ts';
 import { type Blueprint, readBlueprint } from './blueprint.ts';
 import { isLasting } from './errors.ts';
 import { readFailures } from './failures.ts';
@@ -15,6 +15,7 @@ import { rivalHolds } from './rivals.ts';
 import { instanceOf, sizeOf } from './size.ts';
 import type { Survey } from './survey.ts';
 import { hintsOf, isControlPlaneGroup } from './tags.ts';
+import { zoneChoiceOf } from './zones.ts';
 
 interface Outlook {
   readonly nodegroup?: ManagedGroup;
@@ -82,8 +83,10 @@ export async function describeGroup(
     comingFacts,
   ]);
   const unsure = managed && facts instanceof Error ? [unsureHold(name, 'the VMs', facts)] : [];
+  const zoneChoice = managed ? zoneChoiceOf(group, survey.settings) : undefined;
   return {
     ...size,
+    ...zoneChoice,
     managed,
     controlPlane,
     instances: instancesOf(group, blueprint, facts),
@@ -96,6 +99,6 @@ export async function describeGroup(
     quotaUse: blueprint?.quotaUse ?? {},
     failures,
     options,
-    advice: managed ? [...advice, ...zoneAdvice(group)] : [],
+    advice: zoneChoice ? [...advice, ...zoneChoice.advice] : [],
   };
 }

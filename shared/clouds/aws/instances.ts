@@ -9,15 +9,15 @@ import { allPages, inBatches } from './paging.ts';
 const VALUES_PER_FILTER = 200;
 
 /** Always by filter: naming an unknown id outright fails the whole call. */
-function describeInstances<Item>(
+export function describeInstances<Item>(
   aws: Aws,
-  filter: Filter,
+  filters: Filter | Filter[],
   pick: (instance: Instance) => Item,
   abortSignal: AbortSignal,
 ): Promise<Item[]> {
   return allPages(
     (NextToken) => {
-      const command = new DescribeInstancesCommand({ Filters: [filter], MaxResults: 1000, NextToken });
+      const command = new DescribeInstancesCommand({ Filters: [filters].flat(), MaxResults: 1000, NextToken });
       return aws.ec2.send(command, { abortSignal });
     },
     ({ Reservations }) => {
@@ -39,10 +39,12 @@ export type InstanceFactReader = (
 ) => Promise<InstanceFacts>;
 
 /** `LaunchTime` moves with every restart, while the first network interface is attached only once. */
-function launchOf({ InstanceId = '', LaunchTime, NetworkInterfaces }: Instance): [string, Instant | undefined] {
+export function launchTimeOf({ LaunchTime, NetworkInterfaces }: Instance): Instant | undefined {
   const primary = NetworkInterfaces?.find(({ Attachment: at }) => at?.DeviceIndex === 0 && !at.NetworkCardIndex);
-  return [InstanceId, (primary?.Attachment?.AttachTime ?? LaunchTime)?.getTime()];
+  return (primary?.Attachment?.AttachTime ?? LaunchTime)?.getTime();
 }
+
+const launchOf = (vm: Instance): [string, Instant | undefined] => [vm.InstanceId ?? '', launchTimeOf(vm)];
 
 const memberIdsOf = ({ asg }: ListedGroup): string[] => asg.Instances?.map(({ InstanceId = '' }) => InstanceId) ?? [];
 

@@ -10,6 +10,7 @@ import {
 } from '@aws-sdk/client-ec2';
 import * as z from 'zod';
 import { HOUR } from '../../model/time.ts';
+import { UNREGISTERED_TAINT } from '../../model/well-known.ts';
 import { isLasting } from './errors.ts';
 import type { ListedGroup } from './listing.ts';
 import type { Survey } from './survey.ts';
@@ -31,6 +32,8 @@ const launchSchema = z.object({
   /** GiB by device name. */
   disks: z.record(z.string(), z.number()),
   maxPods: z.number().optional(),
+  /** Its user data names the taint that a pool's nodes must register with. */
+  registersTainted: z.literal(true).optional(),
 });
 
 /** What Davit needs of a launch template or a launch configuration. User data may hold secrets, and is not kept. */
@@ -69,12 +72,14 @@ function launchOf(id: string, data: Described): Omit<Launch, 'spot' | 'reserved'
   const disks = (data.BlockDeviceMappings ?? []).flatMap(({ DeviceName = '', Ebs }) =>
     Ebs?.VolumeSize ? [[DeviceName, Ebs.VolumeSize] as const] : [],
   );
+  const userData = Buffer.from(data.UserData ?? '', 'base64').toString();
   return {
     id,
     type: data.InstanceType,
     image: data.ImageId,
     disks: Object.fromEntries(disks),
-    maxPods: maxPodsIn(Buffer.from(data.UserData ?? '', 'base64').toString()),
+    maxPods: maxPodsIn(userData),
+    ...(userData.includes(UNREGISTERED_TAINT) && { registersTainted: true }),
     coreCount: data.CpuOptions?.CoreCount,
     threadsPerCore: data.CpuOptions?.ThreadsPerCore,
     efaInterfaces: data.NetworkInterfaces?.filter(({ InterfaceType }) => InterfaceType?.startsWith('efa')).length ?? 0,
@@ -86,7 +91,7 @@ export class UnknownLaunchError extends Error {
   override readonly name = 'UnknownLaunchError';
 }
 
-function readTemplate(survey: Survey, spec: LaunchTemplateSpecification): Promise<Launch> {
+export function readTemplate(survey: Survey, spec: LaunchTemplateSpecification): Promise<Launch> {
   const { LaunchTemplateId, LaunchTemplateName } = spec;
   const version = spec.Version || '$Default';
   const key = `template:${LaunchTemplateId ?? LaunchTemplateName}:${version}`;
@@ -153,6 +158,10 @@ const dataDeviceOf = (image: string): string | undefined =>
   /bottlerocket/i.test(image) ? BOTTLEROCKET_DATA_DEVICE : undefined;
 
 export const isBottlerocket = ({ device }: Image): boolean => device === BOTTLEROCKET_DATA_DEVICE;
+
+/** In GiB, where the launch description sets the size of the kubelet's disk. */
+export const diskOf = ({ disks }: Launch, { device }: Image): number | undefined =>
+  device ? disks[device] : Object.values(disks)[0];
 
 /** An image that is private or deregistered counts as Linux with an unknown disk. */
 export async function readImage({ aws, notebook, signal }: Survey, id = ''): Promise<Image> {

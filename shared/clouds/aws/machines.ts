@@ -60,7 +60,7 @@ function branchInterfacesOf({ InstanceType, Hypervisor, BareMetal, VCpuInfo }: I
   return BRANCH_INTERFACES.find(({ cores }) => cores <= (VCpuInfo?.DefaultVCpus ?? 0))?.interfaces ?? 0;
 }
 
-function machineOf(info: InstanceTypeInfo): Machine {
+export function machineOf(info: InstanceTypeInfo): Machine {
   const { InstanceType: type = '', NetworkInfo: network } = info;
   const card = network?.NetworkCards?.find((each) => each.NetworkCardIndex === network.DefaultNetworkCardIndex);
   const devices: Record<string, number> = {};

@@ -9,7 +9,11 @@ export function createAwsProvider(settings: Settings, env: Environment): Provide
   const client = clientFactory(env);
   const driver = once(async () => (await import('./cloud.ts')).createAwsCloud(settings, env));
   return {
-    cloud: { ...lazyCloud(driver), protect: async (...given) => (await driver()).protect(...given) },
+    cloud: {
+      ...lazyCloud(driver),
+      protect: async (...given) => (await driver()).protect(...given),
+      launch: async (...given) => (await driver()).launch(...given),
+    },
     signIn: async (signal) => (await import('./sign-in.ts')).signIn({ client }, settings.cluster, signal),
     readSecret: async (name, signal) => (await import('./secrets.ts')).readSecret({ client }, name, signal),
   };

@@ -1,7 +1,8 @@
 import { CloudWatchClient, GetMetricDataCommand } from '@aws-sdk/client-cloudwatch';
-import { DescribeCapacityReservationsCommand, EC2Client } from '@aws-sdk/client-ec2';
+import { DescribeCapacityReservationsCommand } from '@aws-sdk/client-ec2';
 import { GetServiceQuotaCommand, ServiceQuotasClient } from '@aws-sdk/client-service-quotas';
 import type { NodeGroup, Quota } from '../../model/node-group.ts';
+import { offeringKey } from '../../model/offering.ts';
 import { MINUTE, SECOND } from '../../model/time.ts';
 import type { Aws } from './connection.ts';
 import { describeTypes } from './machines.ts';
@@ -45,7 +46,7 @@ async function readOpenReservations(aws: Aws, signal: AbortSignal): Promise<Map<
     { Name: 'state', Values: ['active'] },
     { Name: 'instance-match-criteria', Values: ['open'] },
   ];
-  const client = aws.client(EC2Client, { maxAttempts: 1 });
+  const client = aws.ec2Once();
   const reservations = await allPages(
     (NextToken) =>
       client.send(new DescribeCapacityReservationsCommand({ Filters, NextToken }), { abortSignal: signal }),
@@ -66,10 +67,11 @@ async function readOpenReservations(aws: Aws, signal: AbortSignal): Promise<Map<
 
 /** CloudWatch lags by minutes, so what the groups' own running VMs take is a floor on the use. */
 function withOwnUse(quota: Quota, groups: readonly NodeGroup[]): Quota {
-  const taken = groups.map(
-    ({ quotaUse, instances }) =>
-      (quotaUse[quota.name] ?? 0) * instances.filter(({ state }) => state === 'Running').length,
-  );
+  const taken = groups.flatMap(({ quotaUse, instances, offerings = [] }) => {
+    const byOffering = new Map(offerings.map((offering) => [offeringKey(offering), offering.quotaUse]));
+    const running = instances.filter(({ state }) => state === 'Running');
+    return running.map((vm) => (byOffering.get(offeringKey(vm)) ?? quotaUse)[quota.name] ?? 0);
+  });
   return {
     ...quota,
     used: Math.max(
@@ -81,7 +83,9 @@ function withOwnUse(quota: Quota, groups: readonly NodeGroup[]): Quota {
 
 export async function readQuotas(aws: Aws, groups: readonly NodeGroup[], signal: AbortSignal): Promise<Quota[]> {
   const brief = AbortSignal.any([signal, AbortSignal.timeout(PATIENCE)]);
-  const used = Object.keys(QUOTA_CODES).filter((each) => groups.some(({ quotaUse }) => quotaName(each) in quotaUse));
+  const users = groups.flatMap((group) => [group, ...(group.offerings ?? [])]);
+  const names = new Set(users.flatMap(({ quotaUse = {} }) => Object.keys(quotaUse)));
+  const used = Object.keys(QUOTA_CODES).filter((each) => names.has(quotaName(each)));
   const [quotas, reserved] = await Promise.all([
     Promise.all(used.map((usageClass) => readQuota(aws, usageClass, brief).catch(() => undefined))),
     used.some((usageClass) => usageClass.endsWith('/OnDemand'))

@@ -43,19 +43,21 @@ function hasAutoMode({ aws, notebook, signal }: Survey, cluster: string): Promis
   });
 }
 
-/** AWS's own autoscalers: a scaling policy on the group, or Auto Mode, which buys nodes for the same pending pods. */
-export async function rivalHolds(survey: Survey, { name, tags }: ListedGroup): Promise<Hold[]> {
+const rival = (message: string, fix: string): Hold => ({ reason: 'OtherAutoscaler', blocks: 'all', message, fix });
+
+/** Auto Mode buys nodes for the same pending pods. The result gives the holds of a subject, such as `group web`. */
+export async function autoModeHolds(survey: Survey, cluster: string | undefined): Promise<(subject: string) => Hold[]> {
   const { settings } = survey;
-  const cluster = tags.get(EKS_CLUSTER) ?? settings.cluster;
   const mayBeEks = cluster && !settings['kubeconfig-secret'] && !settings['coexist-with-other-autoscaler'];
-  const [policed, autoMode] = await Promise.all([groupsWithPolicies(survey), mayBeEks && hasAutoMode(survey, cluster)]);
-  const holds: Hold[] = [];
-  const hold = (message: string, fix: string): number =>
-    holds.push({ reason: 'OtherAutoscaler', blocks: 'all', message, fix });
-  if (policed.includes(name)) hold(`Group ${name} is resized by a scaling policy of its own.`, 'Disable the policy.');
-  if (autoMode) {
-    const fix = 'Turn Auto Mode off, or set `coexist-with-other-autoscaler` if no pod can go to both.';
-    hold(`EKS Auto Mode buys nodes for cluster ${cluster}, so group ${name} is left alone.`, fix);
-  }
-  return holds;
+  if (!(mayBeEks && (await hasAutoMode(survey, cluster)))) return () => [];
+  const fix = 'Turn Auto Mode off, or set `coexist-with-other-autoscaler` if no pod can go to both.';
+  return (subject) => [rival(`EKS Auto Mode buys nodes for cluster ${cluster}, so ${subject} is left alone.`, fix)];
+}
+
+/** AWS's own autoscalers: a scaling policy on the group, or Auto Mode. */
+export async function rivalHolds(survey: Survey, { name, tags }: ListedGroup): Promise<Hold[]> {
+  const cluster = tags.get(EKS_CLUSTER) ?? survey.settings.cluster;
+  const [policed, autoMode] = await Promise.all([groupsWithPolicies(survey), autoModeHolds(survey, cluster)]);
+  const byPolicy = rival(`Group ${name} is resized by a scaling policy of its own.`, 'Disable the policy.');
+  return [...(policed.includes(name) ? [byPolicy] : []), ...autoMode(`group ${name}`)];
 }

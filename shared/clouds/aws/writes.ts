@@ -4,7 +4,13 @@ import {
   TerminateInstanceInAutoScalingGroupCommand,
 } from '@aws-sdk/client-auto-scaling';
 import { describeError, RefusedError } from '../../model/errors.ts';
-import { countsTowardTarget, type GroupSize, type Instance, instanceKey } from '../../model/node-group.ts';
+import {
+  countsTowardTarget,
+  type GroupSize,
+  type Instance,
+  instanceKey,
+  type LaunchFailure,
+} from '../../model/node-group.ts';
 import type { Cloud, Receipt } from '../../model/ports/cloud.ts';
 import type { Aws } from './connection.ts';
 import { codeOf, wasBusy, wasRejected } from './errors.ts';
@@ -13,7 +19,11 @@ import { sendAll } from './sending.ts';
 
 const PROTECTED_PER_CALL = 50;
 
-function idsAmong(group: GroupSize, providerIDs: readonly string[], qualifies: (vm: Instance) => boolean): string[] {
+export function idsAmong(
+  group: GroupSize,
+  providerIDs: readonly string[],
+  qualifies: (vm: Instance) => boolean,
+): string[] {
   const named = new Set(providerIDs.map(instanceKey));
   return group.instances
     .filter(qualifies)
@@ -27,9 +37,9 @@ const staysProtected = (vm: Instance): boolean => vm.protected === true && vm.st
 const isPassing = (error: unknown): boolean => wasBusy(error) || /InProgress/.test(codeOf(error));
 
 /** A group that AWS will not let Davit grow is backed off, so that its pods try another. */
-function asLaunchFailure(error: unknown): never {
+export function asLaunchFailure(error: unknown, launchFailure: LaunchFailure['reason'] = 'Other'): never {
   if (!(error instanceof RefusedError) || isPassing(error.cause)) throw error;
-  throw new RefusedError(describeError(error), { cause: error.cause, launchFailure: 'Other' });
+  throw new RefusedError(describeError(error), { cause: error.cause, launchFailure });
 }
 
 function ignoreGone(error: unknown): void {

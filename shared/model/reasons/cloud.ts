@@ -23,6 +23,28 @@ export const CLOUD_FINDING_REASONS = {
       '`choose-zones` is set and the group spans zones, but a launch in it cannot name a zone. The cloud picks one.',
     fix: 'The message says why. Change that, or use one group per zone.',
   },
+  PoolCannotLaunch: {
+    cause:
+      'A pool has no offerings: its launch templates, its subnets or the list of instance types cannot be used, or no type meets its requirements.',
+    fix: 'The message says which. The pool’s VMs are still looked after.',
+  },
+  PoolMisconfigured: {
+    cause:
+      'One of a pool’s subnets does not exist, or its launch template does not register nodes with the taint `davit/unregistered`.',
+    fix: 'Correct the subnet or the user data.',
+  },
+  PoolUnpriced: {
+    cause: 'Davit has no on-demand or no spot prices for a pool’s offerings, so its choice may not be the cheapest.',
+    fix: 'Grant the permission that the message names. A slow price list is read on by the next run.',
+  },
+  PoolRemoved: {
+    cause: 'VMs carry the tags of a pool that is no longer in `pools`.',
+    fix: 'Davit removes each once it is unneeded. `davit drain` hastens that.',
+  },
+  PoolVmStopped: {
+    cause: 'Someone stopped a pool’s VM. It is no node, and its disks still cost money.',
+    fix: 'Start or terminate it.',
+  },
   Overprovisioning: {
     cause: 'The scale set boots extra VMs and then deletes some, which may have joined by then.',
     fix: 'Set `overprovision` to false.',

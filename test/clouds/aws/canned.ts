@@ -33,11 +33,14 @@ const CORES = { large: 2, xlarge: 4, '2xlarge': 8 };
 export const typeOf = (InstanceType) => ({
   InstanceType,
   Hypervisor: 'nitro',
+  SupportedUsageClasses: ['on-demand', 'spot'],
   VCpuInfo: { DefaultVCpus: CORES[InstanceType.split('.')[1]], DefaultThreadsPerCore: 2 },
   MemoryInfo: { SizeInMiB: CORES[InstanceType.split('.')[1]] * 4096 },
   ProcessorInfo: { SupportedArchitectures: [InstanceType.includes('g.') ? 'arm64' : 'x86_64'] },
   NetworkInfo: { MaximumNetworkInterfaces: 4, Ipv4AddressesPerInterface: 15 },
 });
+
+export const POOL = { name: 'general', 'launch-templates': { amd64: 'lt-1' }, subnets: ['subnet-a'] };
 
 export const tagged = (tags) => ({ Tags: Object.entries(tags).map(([Key, Value]) => ({ Key, Value })) });
 
@@ -64,13 +67,18 @@ export function canned({ groups = [asg()], launch = {}, image = {}, config = {},
   const data = { ImageId: 'ami-1', InstanceType: 'm5.xlarge', ...launch };
   const vms = groups.flatMap(({ Instances = [] }) => Instances);
   const all = {
+    CreateFleet: () => ({ Instances: [], Errors: [] }),
     DescribeAutoScalingGroups: () => ({ AutoScalingGroups: groups }),
     DescribeLaunchConfigurations: () => ({ LaunchConfigurations: [data] }),
     DescribeLaunchTemplateVersions: ({ LaunchTemplateId }) => ({
       LaunchTemplateVersions: [{ LaunchTemplateId, VersionNumber: 2, LaunchTemplateData: data }],
     }),
     DescribeImages: () => ({ Images: [{ Architecture: 'x86_64', RootDeviceName: '/dev/xvda', ...image }] }),
-    DescribeInstanceTypes: ({ InstanceTypes }) => ({ InstanceTypes: InstanceTypes.map(typeOf) }),
+    DescribeInstanceTypes: ({ InstanceTypes = ['m5.xlarge'] }) => ({ InstanceTypes: InstanceTypes.map(typeOf) }),
+    DescribeInstanceTypeOfferings: () => ({
+      InstanceTypeOfferings: [{ InstanceType: 'm5.xlarge', Location: 'us-east-1a' }],
+    }),
+    DescribeSubnets: () => ({ Subnets: [{ SubnetId: 'subnet-a', AvailabilityZone: 'us-east-1a' }] }),
     DescribeInstances: ({ Filters }) => {
       const Instances = vms.map(({ InstanceId }) => ({ InstanceId, LaunchTime: new Date(1000) }));
       return { Reservations: Filters?.[0].Name === 'instance-id' ? [{ Instances }] : [] };
@@ -90,20 +98,24 @@ export function canned({ groups = [asg()], launch = {}, image = {}, config = {},
     GetProducts: () => ({ PriceList: [] }),
     GetSecretValue: () => ({ SecretString: 'kind: Config' }),
     GetServiceQuota: () => ({ Quota: { Value: 1000 } }),
+    LaunchInstances: () => ({ Instances: [], Errors: [] }),
     PutEvents: () => ({ FailedEntryCount: 0, Entries: [{ EventId: '1' }] }),
     SetDesiredCapacity: () => ({}),
     SetInstanceProtection: () => ({}),
     TerminateInstanceInAutoScalingGroup: () => ({ Activity: { StatusCode: 'InProgress' } }),
+    TerminateInstances: () => ({ TerminatingInstances: [] }),
     ...answers,
   };
   const calls = [];
   for (const [service, Client] of Object.entries(CLIENTS)) {
-    const spy = vi.spyOn(Client.prototype, 'send').mockImplementation(async ({ constructor: Command, input }) => {
-      const name = Command.name.replace(/Command$/, '');
-      calls.push({ name, action: `${service}:${name}`, input });
-      if (!all[name]) throw new Error(`No answer to ${name} is canned.`);
-      return all[name](input);
-    });
+    const spy = vi
+      .spyOn(Client.prototype, 'send')
+      .mockImplementation(async ({ constructor: Command, input }, options) => {
+        const name = Command.name.replace(/Command$/, '');
+        calls.push({ name, action: `${service}:${name}`, input });
+        if (!all[name]) throw new Error(`No answer to ${name} is canned.`);
+        return all[name](input, options?.abortSignal);
+      });
     onTestFinished(() => spy.mockRestore());
   }
   // The driver goes on without some answers, which would hide the error above.

@@ -2,16 +2,20 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { buffer } from 'node:stream/consumers';
 
-const xmlOf = (value) => {
-  if (Array.isArray(value)) return value.map((item) => `<member>${xmlOf(item)}</member>`).join('');
+const xmlOf = (value, tag) => {
+  if (Array.isArray(value)) return value.map((item) => `<${tag}>${xmlOf(item, tag)}</${tag}>`).join('');
   if (value instanceof Date) return value.toISOString();
   if (typeof value !== 'object') return String(value).replaceAll('&', '&amp;').replaceAll('<', '&lt;');
   return Object.entries(value)
-    .map(([name, inner]) => `<${name}>${xmlOf(inner)}</${name}>`)
+    .map(([name, inner]) => `<${name}>${xmlOf(inner, tag)}</${name}>`)
     .join('');
 };
 
-const xml = (status, value) => ({ status, headers: { 'content-type': 'text/xml' }, body: xmlOf(value) });
+const xml = (status, value, tag = 'member') => ({
+  status,
+  headers: { 'content-type': 'text/xml' },
+  body: xmlOf(value, tag),
+});
 export const json = (value) => ({
   status: 200,
   headers: { 'content-type': 'application/json' },
@@ -20,7 +24,7 @@ export const json = (value) => ({
 
 /** A reply in Auto Scaling's protocol. */
 export const result = ({ name }, value) => xml(200, { [`${name}Response`]: { [`${name}Result`]: value } });
-export const ec2Result = ({ name }, value) => xml(200, { [`${name}Response`]: value });
+export const ec2Result = ({ name }, value) => xml(200, { [`${name}Response`]: value }, 'item');
 
 export function failure({ service }, status, Code, Message = Code) {
   if (service === 'ec2') return xml(status, { Response: { Errors: { Error: { Code, Message } } } });
