@@ -10,7 +10,7 @@ import { failure } from './proxy.ts';
 
 const account = useAccount();
 const [A, B] = ZONES;
-let market;
+let market = {};
 beforeEach(async () => {
   market = await openMarket(account);
 });
@@ -30,7 +30,7 @@ async function started(config, notes = {}) {
 }
 
 describe('a pool', () => {
-  let pool;
+  let pool = {};
   const SPOT = { key: 'karpenter.sh/capacity-type', operator: 'In', values: ['spot', 'on-demand'] };
   const withPool = (more = {}) => started({ pools: [{ ...pool, ...more }] });
   beforeEach(async () => {

@@ -64,7 +64,10 @@ function sellTypes({ on }) {
     });
   on.GetProducts = ({ input }) => {
     const only = input.Filters.find(({ Field }) => Field === 'instanceType')?.Value;
-    const [page, NextToken] = pageOf(only ? [only] : types, input.NextToken);
+    const [page, NextToken] = pageOf(
+      types.filter((type) => type === (only ?? type)),
+      input.NextToken,
+    );
     return json({ PriceList: page.map((type) => listedPrice(type, PRICES[type])), NextToken });
   };
 }
