@@ -19,7 +19,7 @@ const SETTINGS_INTRODUCTION = `A setting has one name, which is Cluster Autoscal
 | The file that \`--config\` or \`DAVIT_CONFIG\` names | \`scale-down-unneeded-time: 30m\` |
 
 Durations are Go's, such as \`90s\` or \`1h30m\`. A list also takes one value or a comma list. An unknown name is an error
-that suggests the nearest one. [\`davit import\`](switching.md) writes a config from Cluster Autoscaler's flags.`;
+that suggests the nearest one. [\`davit import\`](switching.md) writes a config from Cluster Autoscaler's flags or Karpenter's NodePools.`;
 
 const REASONS_INTRODUCTION = `Every verdict and finding has one of these codes as its \`reason\`. Its own \`message\` adds the names and figures, its \`fix\`
 is particular to the case, and \`until\` says when a wait ends.`;

@@ -27,7 +27,7 @@ async function importFrom(words: readonly string[], variables: Variables, { stdi
 
 export const addImport: AddCommand = (program, context) => {
   withJson(program.command('import'))
-    .description('turn a Cluster Autoscaler Deployment, its Helm values or its flags into a Davit config')
+    .description('turn Cluster Autoscaler’s Deployment, Helm values or flags, or Karpenter’s NodePools, into a config')
     .argument(
       '[source...]',
       'a file with the manifest, the values or the flags (default: standard input), or -- and the flags',
@@ -38,6 +38,7 @@ export const addImport: AddCommand = (program, context) => {
       examples(
         'kubectl -n kube-system get deployment cluster-autoscaler -o yaml | davit import > davit.yaml',
         'davit import values.yaml > davit.yaml',
+        'kubectl get nodepools,ec2nodeclasses -o yaml | davit import > davit.yaml',
         'davit import -- --cloud-provider=aws --nodes=1:10:workers',
       ),
     )

@@ -7,7 +7,7 @@ const CLUSTER_TAG = /^(?:k8s\.io\/cluster-autoscaler|kubernetes\.io\/cluster)\/(
 const MIG_URL = /projects\/([^/]+)\/(?:zones|regions)\/([^/]+)\/instanceGroup(?:Manager)?s\/([^/]+)$/;
 
 const distinct = <Value>(values: readonly Value[]): Value[] => [...new Set(values)];
-const sole = <Value>(values: readonly Value[]): Value | undefined =>
+export const sole = <Value>(values: readonly Value[]): Value | undefined =>
   distinct(values).length === 1 ? values[0] : undefined;
 
 function clustersInRules({ 'node-group-auto-discovery': rules }: Settings): string[] {

@@ -14,8 +14,9 @@ import { TRANSLATORS, type Translation, type Translator } from './renamed.ts';
 import { checkFilledIn } from './variables.ts';
 
 export interface Imported {
+  readonly from: 'Cluster Autoscaler' | 'Karpenter';
   readonly config: WrittenSettings;
-  /** Flags by name alone: their values are never shown. */
+  /** Flags and fields by name alone: their values are never shown. */
   readonly noEffect: readonly { readonly flag: string; readonly why: string }[];
   readonly notes: readonly string[];
 }
@@ -72,6 +73,7 @@ export function translateFlags(flags: readonly Flag[], source: string, cluster =
   const settings = settingsSchema.parse(chosen);
   const dropped = new Set(flags.map(({ name }) => name).filter((name) => !translatorFor(name)));
   return {
+    from: 'Cluster Autoscaler',
     config: Object.fromEntries(Object.entries(writeSettings(settings)).filter(([name]) => name in chosen)),
     noEffect: [...dropped].map((name) => ({ flag: `--${name}`, why: whyNoEffect(name) })),
     notes: [...notesOn(settings), ...new Set(translations.flatMap(({ note }) => note ?? [])), ...defaultNotes(given)],
