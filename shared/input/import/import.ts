@@ -4,7 +4,7 @@ import { harmless } from '../../model/text.ts';
 import { parseDocuments, type SourceDocument } from '../parse.ts';
 import { flagsIn } from './flags.ts';
 import { releaseIn } from './helm-values.ts';
-import { holdsKarpenter } from './karpenter/objects.ts';
+import { karpenterIn } from './karpenter/objects.ts';
 import { translateKarpenter } from './karpenter/translate.ts';
 import { argumentsInManifest, argumentsOf } from './manifest.ts';
 import { argumentsIn, argumentsInScript } from './shell.ts';
@@ -35,8 +35,9 @@ export function importText(text: string, source: string, variables: Variables): 
   if (isCommandLine(text)) return translate(argumentsInScript(expand(text, variables), source));
   const documents = parseDocuments(text, source);
   const words = argumentsInManifest(documents, source, variables);
-  if (!holdsKarpenter(documents)) return words ? translate(words) : importValues(documents, source, variables);
-  if (!words) return translateKarpenter(documents, source, variables);
+  const karpenters = karpenterIn(documents);
+  if (karpenters.length === 0) return words ? translate(words) : importValues(documents, source, variables);
+  if (!words) return translateKarpenter(karpenters, source, variables);
   const imported = translate(words);
   return { ...imported, notes: [...imported.notes, 'Karpenter’s objects were left out. Import them by themselves.'] };
 }

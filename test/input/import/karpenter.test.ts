@@ -109,6 +109,11 @@ describe('a NodePool', () => {
     expect(dropped(result)).toEqual(['NodePool fixed, which has spec.replicas']);
   });
 
+  it('whose kind is misspelt is listed, as is any other object of Karpenter’s but a NodeClaim', () => {
+    const others = ['Nodepool', 'NodeOverlay', 'NodeClaim'].map((kind) => ({ ...nodePool({ name: 'other' }), kind }));
+    expect(dropped(from(nodePool(), ...others))).toEqual(['kind Nodepool', 'kind NodeOverlay']);
+  });
+
   it('cannot write a setting through a comment', () => {
     const text = configText(from(nodePool({ 'x\ndry-run: true\n#': 1 })));
     expect(filledIn(text)['dry-run']).toBe(false);
@@ -125,7 +130,8 @@ describe('a NodePool', () => {
     [[budgeted({ nodes: '0', schedule: 'at nine', duration: '1h' })], 'budgets[0].schedule: expected five cron fields'],
     [[requiring('kubernetes.io/arch', 'In', 'x86_64')], 'allows neither amd64 nor arm64'],
     [[requiring('karpenter.k8s.aws/instance-cpu', 'Gt', 'four')], 'NodePool general: pools: requirements'],
-    [[nodeClass({})], 'but no NodePool'],
+    [[nodeClass({})], 'no object has the kind NodePool, only EC2NodeClass'],
+    [[{ ...nodePool(), kind: 'nodepool' }], 'only nodepool'],
     [[{ apiVersion: 'karpenter.sh/v1alpha5', kind: 'Provisioner' }], 'convert it to a NodePool'],
   ])('is refused with its cause: %#', (objects, message) => {
     expect(() => from(...objects)).toThrow(message);

@@ -81,19 +81,24 @@ function objectsIn({ source, value }: SourceDocument): SourceDocument[] {
   return items.length > 0 ? items.flatMap((item) => objectsIn({ source, value: item })) : [{ source, value }];
 }
 
-/** Other projects have kinds called NodePool and Provisioner too. */
-const isKarpenters = ({ value }: SourceDocument): boolean =>
-  /^karpenter\./.test(String(fieldOf(value, 'apiVersion') ?? 'karpenter.'));
+const READ_KINDS = ['NodePool', 'EC2NodeClass'];
+const kindOf = ({ value }: SourceDocument): string => String(fieldOf(value, 'kind') ?? '(none)');
 
-const ofKind = (documents: readonly SourceDocument[], kind: string): SourceDocument[] =>
-  documents.flatMap(objectsIn).filter((object) => fieldOf(object.value, 'kind') === kind && isKarpenters(object));
+/** Other projects have a kind called NodePool too. */
+function isKarpenters(object: SourceDocument): boolean {
+  const version = fieldOf(object.value, 'apiVersion');
+  return version ? /^karpenter\./i.test(String(version)) : READ_KINDS.includes(kindOf(object));
+}
 
-export const holdsKarpenter = (documents: readonly SourceDocument[]): boolean =>
-  ['NodePool', 'EC2NodeClass', 'Provisioner'].some((kind) => ofKind(documents, kind).length > 0);
+export const karpenterIn = (documents: readonly SourceDocument[]): SourceDocument[] =>
+  documents.flatMap(objectsIn).filter(isKarpenters);
 
-function read<Value>(documents: readonly SourceDocument[], kind: string, schema: z.ZodType<Value>): Value[] {
+const ofKind = (objects: readonly SourceDocument[], kind: string): SourceDocument[] =>
+  objects.filter((object) => kindOf(object) === kind);
+
+function read<Value>(objects: readonly SourceDocument[], kind: string, schema: z.ZodType<Value>): Value[] {
   const names = new Set<unknown>();
-  return ofKind(documents, kind).map(({ source, value }) => {
+  return ofKind(objects, kind).map(({ source, value }) => {
     const called = fieldOf(value, 'metadata', 'name');
     const where = `${source}: ${typeof called === 'string' ? `${kind} ${called}` : kind}`;
     const checked = check(schema, value);
@@ -104,16 +109,21 @@ function read<Value>(documents: readonly SourceDocument[], kind: string, schema:
   });
 }
 
+/** `others` are the kinds that were not read. A NodeClaim is none of them, as it says nothing of what its user wants. */
 export function readKarpenter(
-  documents: readonly SourceDocument[],
+  objects: readonly SourceDocument[],
   source: string,
-): { pools: NodePool[]; classes: NodeClass[] } {
-  if (ofKind(documents, 'Provisioner').length > 0)
+): { pools: NodePool[]; classes: NodeClass[]; others: string[] } {
+  const kinds = [...new Set(objects.map(kindOf))];
+  if (kinds.includes('Provisioner'))
     throw new InputError(`${source}: holds a Provisioner; convert it to a NodePool first, with karpenter-convert`);
-  const pools = read(documents, 'NodePool', nodePool);
-  if (pools.length === 0) {
+  if (!kinds.includes('NodePool')) {
     const advice = 'give the output of `kubectl get nodepools,ec2nodeclasses -o yaml`';
-    throw new InputError(`${source}: holds an EC2NodeClass, but no NodePool; ${advice}`);
+    throw new InputError(`${source}: no object has the kind NodePool, only ${kinds.join(', ')}; ${advice}`);
   }
-  return { pools, classes: read(documents, 'EC2NodeClass', nodeClass) };
+  return {
+    pools: read(objects, 'NodePool', nodePool),
+    classes: read(objects, 'EC2NodeClass', nodeClass),
+    others: kinds.filter((kind) => ![...READ_KINDS, 'NodeClaim'].includes(kind)),
+  };
 }

@@ -32,18 +32,15 @@ function startupTaintsOf(pools: readonly NodePool[], remarks: Remarks): string[]
   return [...new Set(keys)];
 }
 
-export function translateKarpenter(
-  documents: readonly SourceDocument[],
-  source: string,
-  variables: Variables,
-): Imported {
-  const { pools: all, classes } = readKarpenter(documents, source);
+export function translateKarpenter(objects: readonly SourceDocument[], source: string, variables: Variables): Imported {
+  const { pools: all, classes, others: unread } = readKarpenter(objects, source);
   const remarks = new Remarks();
   const { fixed = [], growing = [] } = Object.groupBy(all, ({ spec }) =>
     typeof spec.replicas === 'number' ? 'fixed' : 'growing',
   );
   if (growing.length === 0) throw new InputError(`${source}: every NodePool has spec.replicas. ${STATIC}`);
   for (const { metadata } of fixed) remarks.drop(`NodePool ${metadata.name}, which has spec.replicas`, STATIC);
+  for (const kind of unread) remarks.drop(`kind ${kind}`, 'Davit reads only the kinds NodePool and EC2NodeClass.');
 
   const cluster = clusterOf(classes, variables);
   remarks.note(
