@@ -63,6 +63,14 @@ resource "aws_lambda_function" "function" {
       error_message = "Keep the webhook's address in Secrets Manager, and give webhook_secret."
     }
     precondition {
+      condition     = !local.has_pools || length(var.node_roles) > 0
+      error_message = "With pools, set node_roles to the ARNs of their launch templates' roles."
+    }
+    precondition {
+      condition     = length(local.bad_sources) == 0
+      error_message = "A pool takes the ids of launch templates and subnets, not ${join(" or ", local.bad_sources)}."
+    }
+    precondition {
       condition     = (length(var.subnet) > 0) == (length(var.security_groups) > 0)
       error_message = "Give both subnet and security_groups, or neither."
     }

@@ -1,9 +1,19 @@
 // What the Terraform module in this folder takes from the Serverless stack, so that the two cannot drift apart.
+
 import { EKS_CLUSTER, EKS_NODEGROUP, optInRules } from '../../shared/clouds/aws/tags.ts';
 import { SETTINGS, settingsSchema } from '../../shared/model/settings/settings.ts';
 import { FUNCTIONS, type FunctionName } from '../../shared/model/trigger.ts';
 import { resolvedJson } from './cloudformation.ts';
 import { invocationOf, NOTICE_PATTERNS, PLATFORM, patternsOf, WATCHER } from './deployment.ts';
+import {
+  endingCallsOf,
+  FLEET_OF_GROUP,
+  LAUNCH_IN_ZONE,
+  launchingFrom,
+  passing,
+  poolCallsOf,
+  sourceArn,
+} from './launching.ts';
 import { AWS_ALARMS, alarmOf, dashboardOf } from './monitoring.ts';
 import {
   decrypting,
@@ -12,9 +22,11 @@ import {
   groupArn,
   groupOf,
   logging,
+  MOST_POLICY_CHARACTERS,
   NETWORKING,
   readingParameters,
   readingSecret,
+  TOO_MANY_SOURCES,
   TRUST,
   WRITES,
 } from './roles.ts';
@@ -33,6 +45,8 @@ const functionOf = (name: FunctionName): object => ({
   logging: logging(name, names),
   calls: fixedCallsOf(name, names),
   writes: WRITES[name],
+  ending: endingCallsOf(name, names),
+  pools: poolCallsOf(name, names),
 });
 
 const data = {
@@ -47,12 +61,17 @@ const data = {
     secret: readingSecret(SLOT),
     parameters: readingParameters(names),
     cluster: describingCluster(names),
+    launching: launchingFrom([]),
+    passing: passing([]),
+    fleet: FLEET_OF_GROUP,
   },
+  pools: { source: sourceArn(SLOT), mostCharacters: MOST_POLICY_CHARACTERS, tooMany: TOO_MANY_SOURCES },
   groups: {
     arn: groupArn(SLOT),
     usualTags: optInRules(settingsSchema.parse({ cluster: names.cluster })).flatMap(Object.keys),
     clusterTag: EKS_CLUSTER,
     nodeGroupTag: EKS_NODEGROUP,
+    launchInZone: LAUNCH_IN_ZONE,
   },
   patterns: { ...patternsOf(names), ...NOTICE_PATTERNS },
   notices: Object.keys(NOTICE_PATTERNS),

@@ -22,6 +22,8 @@ const schedule = parsed(
 const recipient = matching(/^([^@\s]+@[^@\s]+|arn:[\w-]+:sns:\S+)$/, 'an e-mail address or an SNS topic’s ARN');
 
 const roleArn = matching(/^arn:[\w-]+:iam::\d{12}:role\/\S+$/, 'a role’s ARN').optional();
+/** No wildcard, which would let the scaler pass other roles. */
+const nodeRole = matching(/^arn:[\w-]+:iam::\d{12}:role\/[\w+=,.@/-]+$/, 'the ARNs of roles, not of instance profiles');
 
 /** The periods that both CloudWatch Logs and the framework take. */
 export const RETENTION_DAYS = [
@@ -44,6 +46,7 @@ const paramsSchema = z
       subnet: listed(matching(/^subnet-\w+$/, 'subnet ids')).default([]),
     } satisfies CloudParams),
     'security-groups': listed(matching(/^sg-\w+$/, 'security group ids')).default([]),
+    'node-roles': listed(nodeRole).default([]),
     tags: tags.default({}),
     // Log groups take no alias, and neither does an IAM policy.
     'kms-key': matching(/^arn:[\w-]+:kms:[\w-]+:\d{12}:key\/[\w-]+$/, 'a KMS key’s ARN, not an alias').optional(),
@@ -71,5 +74,9 @@ export function readParams(flags?: string | readonly string[], inFile?: unknown)
   if (new Set(roles).size < roles.length) {
     throw new InputError('Give each function a role of its own: the role decides its rights in the cluster.');
   }
-  return { ...params, ...configure('aws', params), name: stackName(params.cluster) };
+  const configured = configure('aws', params);
+  if (configured.settings.pools.length > 0 && params['node-roles'].length === 0) {
+    throw new InputError('With pools, set the parameter node-roles to the ARNs of their launch templates’ roles.');
+  }
+  return { ...params, ...configured, name: stackName(params.cluster) };
 }

@@ -33,6 +33,10 @@ locals {
     ] : scope if length(local.named) > 0],
   )
 
+  writes = { for name, function in local.fixed.functions :
+    name => concat(function.writes, local.chooses_zones && name == "scaler" ? [local.fixed.groups.launchInZone] : [])
+  }
+
   statements = local.stack.statements
   reading = { for use, secret in { webhook = local.webhook_secret, kubeconfig = local.kubeconfig_secret } :
     use => [for id in compact([secret]) :
@@ -53,9 +57,10 @@ locals {
       local.kubeconfig_secret == null ? [local.statements.cluster] : [],
       local.stack.functions[name].calls,
       [for scope in local.own_groups :
-        merge({ Effect = "Allow", Action = local.fixed.functions[name].writes }, scope)
-        if length(local.fixed.functions[name].writes) > 0
+        merge({ Effect = "Allow", Action = local.writes[name] }, scope) if length(local.writes[name]) > 0
       ],
+      local.chooses_zones && name == "scaler" ? [local.statements.fleet] : [],
+      local.pool_statements[name],
     ])
   }) }
 
@@ -77,6 +82,13 @@ resource "aws_iam_role_policy" "function" {
   name     = each.key
   role     = each.value.name
   policy   = local.policies[each.key]
+
+  lifecycle {
+    precondition {
+      condition     = !local.has_pools || length(local.policies[each.key]) <= local.fixed.pools.mostCharacters
+      error_message = local.fixed.pools.tooMany
+    }
+  }
 }
 
 resource "aws_eks_access_entry" "function" {

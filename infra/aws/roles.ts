@@ -1,9 +1,12 @@
 import { WAKE_EVENT } from '../../shared/clouds/aws/names.ts';
-import { EKS_CLUSTER, EKS_NODEGROUP, optInRules, type Terms } from '../../shared/clouds/aws/tags.ts';
+import { EKS_CLUSTER, EKS_NODEGROUP, optInRules } from '../../shared/clouds/aws/tags.ts';
+import { InputError } from '../../shared/model/errors.ts';
 import { FUNCTIONS, type FunctionName } from '../../shared/model/trigger.ts';
 import { logicalId, resolvedJson } from './cloudformation.ts';
+import { FLEET_OF_GROUP, LAUNCH_IN_ZONE, poolStatementsOf } from './launching.ts';
 import type { Names, Params } from './params.ts';
 import { parameterPath, parametersOf, webhookSecretOf } from './settings.ts';
+import { allow, arn, type Statement, tagged } from './statements.ts';
 
 /** These calls name no resource, so IAM cannot scope them. The alarms are read only when asked for `doctor`. */
 const SURVEY = [
@@ -34,32 +37,7 @@ export const WRITES: Record<FunctionName, readonly string[]> = {
   watcher: [],
 };
 
-export interface Statement {
-  readonly Effect: 'Allow';
-  readonly Action: readonly string[];
-  readonly Resource: unknown;
-  readonly Condition?: object;
-}
-
-const allow = (Action: readonly string[], Resource: unknown, Condition?: object): Statement => ({
-  Effect: 'Allow',
-  Action,
-  Resource,
-  ...(Condition && { Condition }),
-});
-
-const arn = (service: string, resource: string): object => ({
-  'Fn::Join': [
-    ':',
-    ['arn', { Ref: 'AWS::Partition' }, service, { Ref: 'AWS::Region' }, { Ref: 'AWS::AccountId' }, resource],
-  ],
-});
-
 export const groupArn = (name: string): object => arn('autoscaling', `autoScalingGroup:*:autoScalingGroupName/${name}`);
-
-const tagged = (terms: Terms): object => ({
-  StringLike: Object.fromEntries(Object.entries(terms).map(([key, value]) => [`aws:ResourceTag/${key}`, value ?? '*'])),
-});
 
 /** Writes reach exactly the groups that the settings opt in. */
 function onOwnGroups(actions: readonly string[], { cluster, settings }: Params): Statement[] {
@@ -103,7 +81,14 @@ export function fixedCallsOf(name: FunctionName, { cluster }: Names): Statement[
 export function statementsOf(name: FunctionName, params: Params): Statement[] {
   const secret = params.settings['kubeconfig-secret'];
   const signingIn = secret ? readingSecret(secret) : describingCluster(params);
-  return [signingIn, ...fixedCallsOf(name, params), ...onOwnGroups(WRITES[name], params)];
+  const choosesZones = name === 'scaler' && params.settings['choose-zones'];
+  return [
+    signingIn,
+    ...fixedCallsOf(name, params),
+    ...onOwnGroups([...WRITES[name], ...(choosesZones ? [LAUNCH_IN_ZONE] : [])], params),
+    ...(choosesZones ? [FLEET_OF_GROUP] : []),
+    ...poolStatementsOf(name, params),
+  ];
 }
 
 /** What Lambda itself needs of a role to attach a function to a VPC. */
@@ -138,6 +123,17 @@ export function policyOf(name: FunctionName, params: Params): object {
   ]);
 }
 
+/** IAM's limit for a role's inline policies, without white space. */
+export const MOST_POLICY_CHARACTERS = 10_240;
+export const TOO_MANY_SOURCES = `The scaler’s policy names every launch template and subnet of the pools, and IAM takes ${MOST_POLICY_CHARACTERS} characters. Let pools share templates and subnets.`;
+
+/** Else CloudFormation would fail midway. The place is not known yet, so the longest names stand for it. */
+function checkSize(policy: object): void {
+  const place = { partition: 'aws-us-gov', region: 'ap-southeast-1', account: '123456789012' };
+  if (resolvedJson(policy, place).replaceAll(/\s/g, '').length > MOST_POLICY_CHARACTERS)
+    throw new InputError(TOO_MANY_SOURCES);
+}
+
 const roleOf = (name: FunctionName, params: Params): object => ({
   Type: 'AWS::IAM::Role',
   Properties: {
@@ -153,6 +149,7 @@ export const groupOf = (name: FunctionName): string => `davit:${name}`;
 
 /** Each function's role, unless it was given one, and on EKS the access entry that puts the role in its group. */
 export function identities(params: Params): Record<string, object> {
+  if (params.settings.pools.length > 0 && !params['scaler-role']) checkSize(policyOf('scaler', params));
   const resources: Record<string, object> = {};
   for (const name of FUNCTIONS) {
     const id = logicalId(name);

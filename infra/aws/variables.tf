@@ -29,6 +29,36 @@ variable "settings" {
   }
 }
 
+variable "pools" {
+  description = "The setting pools, which it beats. Only here may the ids of launch templates and subnets be unknown while planning."
+  type        = any
+  default     = []
+  nullable    = false
+  validation {
+    condition     = can([for pool in concat(var.pools, []) : [keys(pool["launch-templates"]), length([for id in pool.subnets : true])]])
+    error_message = "Give a list of pools, each with a map launch-templates and a list subnets."
+  }
+  # The settings keep room for ids of this length.
+  validation {
+    condition = try(alltrue([for pool in var.pools : alltrue(concat(
+      [for id in values(pool["launch-templates"]) : length(id) <= 32],
+      [for id in pool.subnets : length(id) <= 32],
+    ))]), true)
+    error_message = "Give one id in each entry of launch-templates and subnets."
+  }
+}
+
+variable "node_roles" {
+  description = "Goes with pools: ARNs of the roles in their launch templates. The scaler may pass these alone."
+  type        = list(string)
+  default     = []
+  nullable    = false
+  validation {
+    condition     = alltrue([for role in var.node_roles : can(regex("^arn:[\\w-]+:iam::\\d{12}:role/[\\w+=,.@/-]+$", role))])
+    error_message = "Give the ARNs of roles, not of instance profiles."
+  }
+}
+
 variable "dry_run" {
   description = "false goes live. It beats the settings. When neither says, the deployment is a dry run."
   type        = bool

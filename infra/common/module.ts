@@ -2,7 +2,6 @@
 
 import { readFileSync } from 'node:fs';
 import { dump } from 'js-yaml';
-import { POOLS_NEED_AWS } from '../../shared/clouds/common/choices.ts';
 import { SETTINGS } from '../../shared/model/settings/settings.ts';
 import { boolean } from '../../shared/model/settings/values.ts';
 import { ownPath } from './installation.ts';
@@ -17,7 +16,6 @@ export function generatedFiles(cloud: string, mostSettingsBytes: number, own: ob
     ...own,
     most_settings_bytes: mostSettingsBytes,
     settings: Object.keys(SETTINGS),
-    pools_need_aws: POOLS_NEED_AWS,
     rbac: {
       groups: rbacFor(undefined, 'NAMESPACE'),
       users: rbacFor(users, 'NAMESPACE'),

@@ -1,8 +1,8 @@
 import * as z from 'zod';
-import { refusePools } from '../../shared/clouds/common/choices.ts';
 import { writtenSettings } from '../../shared/input/settings.ts';
 import { isMap } from '../../shared/kubernetes/objects/fields.ts';
 import { InputError } from '../../shared/model/errors.ts';
+import { checkPools } from '../../shared/model/settings/pools.ts';
 import { type Settings, settingsSchema, type WrittenSettings } from '../../shared/model/settings/settings.ts';
 import { address, boolean, listed, parsed, text } from '../../shared/model/settings/values.ts';
 
@@ -106,7 +106,7 @@ export function configure(cloud: NonNullable<Settings['cloud']>, params: Setting
   const webhook = address === undefined || params['webhook-secret'] ? undefined : String(address);
   const written = { ...rest, ...(secret !== undefined && !webhook && { 'notification-webhook-secret': secret }) };
   const settings = settingsSchema.parse(written);
-  if (cloud !== 'aws') refusePools(settings);
+  checkPools(settings, cloud);
   return { written, webhook, settings };
 }
 

@@ -147,7 +147,7 @@ output "name" {
   }
   precondition {
     condition     = length(try(local.settings.pools, [])) == 0
-    error_message = local.generated.pools_need_aws
+    error_message = "The setting pools works on AWS only. Use node groups."
   }
   precondition {
     condition     = !local.has_own_webhook || var.webhook_secret == null

@@ -186,7 +186,6 @@ settings:
   - maintenance-lead-time
   - disruption-budget
   - quiet-hours
-pools_need_aws: The setting pools works only on AWS. Remove it, and opt in a node group for each VM size that you want.
 rbac:
   groups: |
     metadata:

@@ -1,11 +1,12 @@
 // One apply to moto serves every test, in order. What the provider then reads back is held against the Serverless stack.
+
 import { execFile } from 'node:child_process';
 import { hash } from 'node:crypto';
 import { cpSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { SecretsManager } from '@aws-sdk/client-secrets-manager';
-import { loadAll } from 'js-yaml';
+import { load, loadAll } from 'js-yaml';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { resolvedJson } from '../../infra/aws/cloudformation.ts';
 import { deploymentOf } from '../../infra/aws/deployment.ts';
@@ -18,9 +19,14 @@ import { FUNCTIONS } from '../../shared/model/trigger.ts';
 import { useAccount } from '../clouds/aws/account.ts';
 import { EVENTS } from '../clouds/aws/events.ts';
 import { RUNTIME, resultIn } from '../clouds/aws/runtime.ts';
+import { POOL } from '../support/pool-setting.ts';
 import { childEnv, startControlPlane } from '../support/servers/index.ts';
 import { breaches, metricOf } from './aws-alarm.ts';
+import { instantFleet, NODE_ROLE, POOL_TAGS } from './aws-launches.ts';
 import { completeMoto, userFolder } from './aws-module.ts';
+import { addPoolsExample, EKS, IMAGES, POOLED_SETTINGS } from './aws-pools-example.ts';
+import { configFile } from './config-file.ts';
+import { denied } from './iam.ts';
 import { unzipTo } from './unzip.ts';
 
 const MINUTE = 60_000;
@@ -68,6 +74,7 @@ beforeAll(async () => {
   write('terraform.tfvars.json', { clusters: CLUSTERS, company: { cluster: COMPANY, ...network } });
   write('davit.yaml', { apiVersion: 'davit/v1', kind: 'Config', spec: SETTINGS });
   cpSync(join(import.meta.dirname, 'aws-module.tf'), join(user.folder, 'company.tf'));
+  addPoolsExample(user.folder, account.proxy, network);
   expect(await user.tofu('get')).toMatchObject({ stderr: '' });
   const from = Date.now();
   expect(await user.tofu('apply', '-auto-approve', '-parallelism=30')).toMatchObject({ stderr: '' });
@@ -107,6 +114,25 @@ const STRICT = {
     'kms-key': ownArn('aws_kms_key'),
     'log-retention': 365,
     concurrency: 3,
+  }),
+};
+
+const inExample = (type) => read('module.pooled', type);
+/** What the example's pool must come to, once its templates are made. */
+const examplePool = () => ({
+  name: 'general',
+  'launch-templates': Object.fromEntries(
+    Object.entries(inExample('aws_launch_template')).map(([arch, { id }]) => [arch, id]),
+  ),
+  subnets: [network.subnet],
+});
+const POOLED = {
+  address: 'module.pooled.module.davit',
+  region: 'us-east-1',
+  given: () => ({
+    cluster: EKS.name,
+    config: configFile(JSON.stringify({ ...POOLED_SETTINGS, pools: [examplePool()] })),
+    'node-roles': inExample('aws_iam_role')[0].arn,
   }),
 };
 
@@ -214,13 +240,71 @@ describe.each([EXAMPLE, STRICT])('$address has the Serverless stack’s', ({ add
   });
 });
 
+describe('the example with a pool', () => {
+  const made = (type) => read(POOLED.address, type);
+
+  test('is valid', async () => {
+    expect(await user.tofu('validate')).toMatchObject({ code: 0, stderr: '' });
+  });
+
+  test.each(FUNCTIONS)('has the Serverless stack’s policy for the %s', (name) => {
+    const expected = policyOf(name, readParams([], POOLED.given()));
+    expect(canonical(made('aws_iam_role_policy')[name].policy)).toEqual(
+      canonical(resolvedJson(expected, { partition: 'aws', region: POOLED.region, account: ACCOUNT })),
+    );
+  });
+
+  test.each([
+    ['amd64', IMAGES.x86_64],
+    ['arm64', IMAGES.arm64],
+  ])('has a template for %s, whose nodes join unregistered, and from which the scaler may launch', (arch, image) => {
+    const template = inExample('aws_launch_template')[arch];
+    const [profile, role] = ['aws_iam_instance_profile', 'aws_iam_role'].map((type) => inExample(type)[0]);
+    expect(template).toMatchObject({
+      image_id: image,
+      metadata_options: [{ http_tokens: 'required', http_put_response_hop_limit: 1 }],
+      iam_instance_profile: [{ arn: profile.arn }],
+      vpc_security_group_ids: [network.security_group],
+    });
+    expect(load(atob(template.user_data))).toEqual({
+      apiVersion: 'node.eks.aws/v1alpha1',
+      kind: 'NodeConfig',
+      spec: {
+        cluster: {
+          name: 'pooled',
+          apiServerEndpoint: EKS.endpoint,
+          certificateAuthority: 'Y2E=',
+          cidr: '10.100.0.0/16',
+        },
+        kubelet: { config: { registerWithTaints: [{ key: 'davit/unregistered', effect: 'NoExecute' }] } },
+      },
+    });
+    expect([profile.role, entries.get(role.arn).type]).toEqual([role.name, 'EC2_LINUX']);
+    const tags = { ...POOL_TAGS, 'davit/cluster': EKS.name };
+    const launch = instantFleet({ template: template.id, subnet: network.subnet, role: role.arn, tags });
+    expect(denied(JSON.parse(made('aws_iam_role_policy').scaler.policy), launch)).toEqual([]);
+  });
+
+  test('hands the functions long settings whole, with ids that the plan did not know', () => {
+    const stored = new Map(Object.values(made('aws_ssm_parameter')).map((each) => [each.name, each.insecure_value]));
+    const [{ variables }] = made('aws_lambda_function').scaler.environment;
+    const parts = variables.SETTINGS_PARAMETERS.split(',').map((name) => stored.get(name));
+    expect(parts.length).toBeGreaterThan(1);
+    const DAVIT_SETTINGS = Buffer.from(parts.join(''), 'base64').toString();
+    expect(loadSettings({ env: { ...variables, DAVIT_SETTINGS } })).toMatchObject({
+      ...POOLED_SETTINGS,
+      pools: [{ ...examplePool(), limits: { cpu: '1000' } }],
+    });
+  });
+});
+
 test('on EKS, each function’s role is in its group', () => {
   const functions = read(EXAMPLE.address, 'aws_lambda_function');
   expect(FUNCTIONS.map((name) => entries.get(functions[name].role))).toMatchObject(
     FUNCTIONS.map((name) => ({ clusterName: 'shop', kubernetesGroups: [`davit:${name}`] })),
   );
   expect(state.outputs.role_arns.value.shop.scaler).toBe(functions.scaler.role);
-  expect(entries.size).toBe(3);
+  expect([...entries.values()].filter(({ clusterName }) => clusterName !== EKS.name)).toHaveLength(3);
 });
 
 test('the roles have the boundary and the path, and an existing one takes its function’s place', () => {
@@ -232,7 +316,7 @@ test('the roles have the boundary and the path, and an existing one takes its fu
 
 test('whatever takes tags has them', () => {
   const taggable = state.resources
-    .filter(({ module }) => module !== ROOT_MODULE)
+    .filter(({ module }) => module !== ROOT_MODULE && module !== 'module.pooled')
     .flatMap(({ type, instances }) => instances.map(({ attributes }) => ({ type, attributes })))
     .filter(({ attributes }) => 'tags' in attributes);
   expect(taggable.length).toBeGreaterThan(40);
@@ -288,6 +372,8 @@ test('the module is formatted', async () => {
   });
 });
 
+const MANY_SUBNETS = Array.from({ length: 200 }, (_, index) => `subnet-${index}abcdef0123456`);
+
 // A variable that fails its own check ends the plan before any precondition is looked at.
 test.each(
   Object.entries({
@@ -297,6 +383,9 @@ test.each(
       [{ kms_key: 'alias/company' }, 'not an alias'],
       [{ concurrency: 0 }, 'A function with 0 never runs'],
       [{ roles: { scaler: 'same', reaper: 'same' } }, 'a role of its own'],
+      [{ pools: POOL }, 'Give a list of pools'],
+      [{ pools: [{ ...POOL, subnets: [`${POOL.subnets},${POOL.subnets}`] }] }, 'Give one id in each entry'],
+      [{ node_roles: ['arn:aws:iam::123456789012:instance-profile/nodes'] }, 'not of instance profiles'],
     ],
     'setting or combination': [
       [{ settings: { 'dry-rnu': false } }, 'There is no setting dry-rnu'],
@@ -305,6 +394,9 @@ test.each(
       [{ settings: { 'node-group-auto-discovery': 'asg:tag=a,=b, asg:tag=' } }, 'not asg:tag=a,=b or asg:tag=.'],
       [{ zip: 'absent.zip' }, 'There is no absent.zip'],
       [{ subnet: ['subnet-0a'] }, 'both subnet and security_groups'],
+      [{ settings: { pools: JSON.stringify([POOL]) } }, 'With pools, set node_roles'],
+      [{ settings: { pools: { ...POOL, subnets: 'subnet-0a, *' } }, node_roles: [NODE_ROLE] }, 'not subnet/*.'],
+      [{ pools: [{ ...POOL, subnets: MANY_SUBNETS }], node_roles: [NODE_ROLE] }, 'Let pools share templates'],
     ],
   }),
 )('a plan names each bad %s', async (_kind, faults) => {
@@ -312,7 +404,7 @@ test.each(
   const module = Object.fromEntries(
     faults.map(([inputs], index) => [`bad${index}`, { source, cluster: 'shop', ...inputs }]),
   );
-  for (const name of ['main.tf', 'company.tf', 'terraform.tfvars.json', 'terraform.tfstate'])
+  for (const name of ['main.tf', 'company.tf', 'pooled.tf.json', 'terraform.tfvars.json', 'terraform.tfstate'])
     rmSync(join(user.folder, name), { force: true });
   writeFileSync(join(user.folder, 'bad.tf.json'), JSON.stringify({ module }, null, 2));
   await user.tofu('get');

@@ -10,7 +10,20 @@ import { failure, json } from '../clouds/aws/proxy.ts';
 import { childEnv } from '../support/servers/index.ts';
 
 const ROOT = join(import.meta.dirname, '../..');
-const SERVICES = ['cloudwatch', 'eks', 'events', 'iam', 'kms', 'lambda', 'logs', 'secretsmanager', 'sns', 'ssm', 'sts'];
+const SERVICES = [
+  'cloudwatch',
+  'ec2',
+  'eks',
+  'events',
+  'iam',
+  'kms',
+  'lambda',
+  'logs',
+  'secretsmanager',
+  'sns',
+  'ssm',
+  'sts',
+];
 
 /** A user's folder: the package's stack files and `zip` under node_modules, the example, and a provider for moto. */
 export function userFolder({ moto, proxy }, zip) {
@@ -22,7 +35,7 @@ export function userFolder({ moto, proxy }, zip) {
   writeFileSync(join(installed, 'dist/aws.zip'), zip);
   cpSync(join(installed, 'infra/aws/example/main.tf'), join(folder, 'main.tf'));
 
-  const proxied = ['cloudwatch', 'eks', 'lambda'];
+  const proxied = ['cloudwatch', 'eks', 'lambda', 'ssm'];
   const endpoints = Object.fromEntries(
     SERVICES.map((name) => [name, proxied.includes(name) ? proxy.env.AWS_ENDPOINT_URL : moto.url]),
   );

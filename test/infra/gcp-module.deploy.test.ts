@@ -175,7 +175,7 @@ test('settings that would fail every run, or show a secret, fail the plan', asyn
   const nodes = Array.from({ length: 2000 }, (_, index) => `0:5:group-number-${index}`);
   const settings = { 'dry-rnu': false, 'notification-webhook': 'https://example.com', nodes, pools: [POOL] };
   const { errors } = await planCalls('gcp', { bad: { ...PLACE, settings } });
-  expect(errors.join()).toMatch(/no setting dry-rnu.*Give webhook_secret.*pools works only on AWS.*over 30000 bytes/s);
+  expect(errors.join()).toMatch(/no setting dry-rnu.*Give webhook_secret.*pools works on AWS only.*over 30000 bytes/s);
 });
 
 test('a setting that would be ignored, or a blank secret, fails the plan', async () => {

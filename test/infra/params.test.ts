@@ -4,6 +4,7 @@ import { readParams as onAzure } from '../../infra/azure/params.ts';
 import { noticeOf } from '../../infra/common/params.ts';
 import { readParams as onGoogle } from '../../infra/gcp/params.ts';
 import { POOL } from '../support/pool-setting.ts';
+import { NODE_ROLE } from './aws-launches.ts';
 import { configFile } from './config-file.ts';
 
 const subscription = '00000000-0000-4000-8000-000000000000';
@@ -24,9 +25,10 @@ describe.each([
   });
 
   test('pools are deployed only to AWS', () => {
-    const deploy = () => read({ config: configFile(JSON.stringify({ pools: [POOL] })) });
+    const roles = cloud === 'AWS' && { 'node-roles': NODE_ROLE };
+    const deploy = () => read({ config: configFile(JSON.stringify({ pools: [POOL] })), ...roles });
     if (cloud === 'AWS') expect(deploy().written.pools).toEqual([POOL]);
-    else expect(deploy).toThrow('pools works only on AWS');
+    else expect(deploy).toThrow('work on AWS only');
   });
 
   test('the common parameters are taken as typed', () => {

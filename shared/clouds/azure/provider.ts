@@ -4,7 +4,6 @@ import { InputError } from '../../model/errors.ts';
 import { once } from '../../model/once.ts';
 import type { Provider } from '../../model/ports/provider.ts';
 import type { Settings } from '../../model/settings/settings.ts';
-import { refusePools } from '../common/choices.ts';
 import { lazyCloud } from '../common/lazy-cloud.ts';
 import { type Account, openArm } from './arm.ts';
 import { credentialFrom, keepingTokens } from './credential.ts';
@@ -22,7 +21,6 @@ function endpointFrom({ AZURE_RESOURCE_MANAGER_ENDPOINT: given }: Environment): 
 }
 
 export function createAzureProvider(settings: Settings, env: Environment, credential?: TokenCredential): Provider {
-  refusePools(settings);
   const subscription = settings['azure-subscription'] ?? env.AZURE_SUBSCRIPTION_ID?.trim();
   const resourceGroup = settings['azure-resource-group'];
   if (!subscription) throw new InputError('Set azure-subscription, or AZURE_SUBSCRIPTION_ID, to the subscription id.');

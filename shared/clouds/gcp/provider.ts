@@ -2,7 +2,6 @@ import type { Environment } from '../../model/environment.ts';
 import { once } from '../../model/once.ts';
 import type { Provider } from '../../model/ports/provider.ts';
 import type { Settings } from '../../model/settings/settings.ts';
-import { refusePools } from '../common/choices.ts';
 import { lazyCloud } from '../common/lazy-cloud.ts';
 import { createApi } from './api.ts';
 import { scopeOf } from './scope.ts';
@@ -10,7 +9,6 @@ import { readSecret } from './secrets.ts';
 import { signIn } from './sign-in.ts';
 
 export function createGcpProvider(settings: Settings, env: Environment): Provider {
-  refusePools(settings);
   const api = createApi(scopeOf(settings, env), env);
   return {
     cloud: lazyCloud(once(async () => (await import('./cloud.ts')).createGcpCloud(api, settings))),

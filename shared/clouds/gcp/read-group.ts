@@ -1,7 +1,7 @@
 import type { GroupSize, LaunchFailure, NodeGroup } from '../../model/node-group.ts';
 import type { DiscoveryRequest } from '../../model/ports/cloud.ts';
 import type { Settings } from '../../model/settings/settings.ts';
-import { zoneNotChosen } from '../common/choices.ts';
+import { zoneNotChosen } from '../common/zone-choice.ts';
 import type { Api } from './api.ts';
 import type { Candidate } from './candidates.ts';
 import { failureOf } from './errors.ts';

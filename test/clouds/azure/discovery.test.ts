@@ -1,5 +1,4 @@
 import { describe, expect, test } from 'vitest';
-import { POOL } from '../../support/pool-setting.ts';
 import { drive } from './driving.ts';
 import { KINDS, signal, throttled, useAzure } from './stand-in/index.ts';
 
@@ -214,7 +213,7 @@ describe('holds', () => {
   });
 });
 
-describe('choose-zones and pools', () => {
+describe('choose-zones', () => {
   const choosing = { 'choose-zones': true };
 
   test.each([
@@ -238,10 +237,6 @@ describe('choose-zones and pools', () => {
     ['the group is not opted in', { zones: ['1', '2'], optedIn: false }, choosing],
   ])('nothing is said when %s', async (_, spec, settings) => {
     expect((await drive(azure, 'AKS', spec, settings)).group.advice).toEqual([]);
-  });
-
-  test('pools are refused', () => {
-    expect(() => azure.provider({ pools: [POOL] })).toThrow('pools works only on AWS');
   });
 });
 

@@ -1,7 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { unfilledOf } from '../../../shared/model/node-group.ts';
 import { MINUTE } from '../../../shared/model/time.ts';
-import { POOL } from '../../support/pool-setting.ts';
 import { BASE, LAUNCH_ERRORS, ZONES } from './stand-in/project.ts';
 import { ApiError } from './stand-in/replies.ts';
 import { throttled } from './stand-in/server.ts';
@@ -290,7 +289,7 @@ describe('holds', () => {
   });
 });
 
-describe('choose-zones and pools', () => {
+describe('choose-zones', () => {
   const choosing = { 'choose-zones': true };
 
   test.each([
@@ -308,9 +307,5 @@ describe('choose-zones and pools', () => {
     google.project.addPool('workers', { zones: ZONES });
     const { groups } = await google.connect(choosing).discover();
     expect(groups.map(({ zones, advice }) => [zones, advice])).toEqual(ZONES.map((zone) => [[zone], []]));
-  });
-
-  test('pools are refused', () => {
-    expect(() => google.connect({ pools: [POOL] })).toThrow('pools works only on AWS');
   });
 });
