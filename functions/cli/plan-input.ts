@@ -8,6 +8,7 @@ import { loadSettings, type SettingSources, writtenSettings } from '../../shared
 import { snapshotFrom } from '../../shared/input/snapshot.ts';
 import { unappliedWorkloads } from '../../shared/input/unapplied.ts';
 import { InputError } from '../../shared/model/errors.ts';
+import type { Cloud } from '../../shared/model/ports/cloud.ts';
 import { harmless, listOf } from '../../shared/model/text.ts';
 import type { PlanInput } from '../../shared/planning/state/input.ts';
 import { observeAll } from '../../shared/run/observe.ts';
@@ -33,6 +34,8 @@ export interface Loaded {
   readonly status?: Readonly<Record<string, string>>;
   /** See `LoadedSnapshot`. Of a live cluster, only with `needsClasses`. */
   readonly classes: readonly Entry[];
+  /** Of a live cluster. It has discovered its groups. */
+  readonly cloud?: Cloud;
   /** What was given, and had no effect. */
   readonly warnings?: readonly string[];
 }
@@ -71,11 +74,18 @@ async function fromCluster({ needsClasses }: Wanted, local: LocalSources): Promi
   const { settings, sources, origin, status, ...live } = await connectAsDeployed(local, signal);
   if (!needsClasses) {
     const { snapshot, memory, now } = await observeAll(live, signal);
-    return { input: { snapshot, memory, settings, now }, sources, origin, status, classes: [] };
+    return { input: { snapshot, memory, settings, now }, sources, origin, status, classes: [], cloud: live.cloud };
   }
   const value = await takeSnapshot(live, {}, signal);
   const { snapshot, memory, classes } = snapshotFrom([{ source: 'the cluster', value }]);
-  return { input: { snapshot, memory, settings, now: live.cluster.now() }, sources, origin, status, classes };
+  return {
+    input: { snapshot, memory, settings, now: live.cluster.now() },
+    sources,
+    origin,
+    status,
+    classes,
+    cloud: live.cloud,
+  };
 }
 
 /** What the planner needs. It writes nothing. */

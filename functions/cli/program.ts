@@ -4,6 +4,7 @@ import { describeError, InputError } from '../../shared/model/errors.ts';
 import { harmless, harmlessLines } from '../../shared/model/text.ts';
 import { VERSION } from '../../shared/model/version.ts';
 import { type Context, examples } from './command.ts';
+import { addAdvise } from './commands/advise.ts';
 import { addPause, addResume, addWake } from './commands/controls.ts';
 import { addDemo } from './commands/demo.ts';
 import { addDoctor } from './commands/doctor.ts';
@@ -27,6 +28,7 @@ const COMMANDS = [
   addDemo,
   addPlan,
   addWhy,
+  addAdvise,
   addSimulate,
   addDoctor,
   addVerify,

@@ -120,6 +120,8 @@ export interface Cost {
   readonly unpricedNodes: number;
   /** Nodes that are not busy, by the first reason that keeps them, dearest first. */
   readonly blockers: readonly KeptNodes[];
+  /** What lifting every blocker at once would save. Only `davit plan` adds it. */
+  readonly recoverable?: number;
 }
 
 export interface KeptNodes {

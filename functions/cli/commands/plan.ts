@@ -1,4 +1,5 @@
 import { type Command, Option } from 'commander';
+import { withRecoverable } from '../../../shared/explain/advice/recoverable.ts';
 import { renderPage } from '../../../shared/explain/page/page.ts';
 import { renderPlan } from '../../../shared/explain/terminal/plan.ts';
 import { canBeTried, type Scenario, type WhatIf, whatIf } from '../../../shared/explain/what-if/what-if.ts';
@@ -8,6 +9,7 @@ import { loadSettings } from '../../../shared/input/settings.ts';
 import { InputError } from '../../../shared/model/errors.ts';
 import type { Plan } from '../../../shared/model/plan.ts';
 import { plan } from '../../../shared/planning/plan.ts';
+import type { PlanInput } from '../../../shared/planning/state/input.ts';
 import { type AddCommand, type Context, examples } from '../command.ts';
 import { type NowFlag, type OutputFlags, repeatable, withNow, withOutput } from '../flags.ts';
 import { type Loaded, loadPlanInput } from '../plan-input.ts';
@@ -22,10 +24,13 @@ interface Flags extends OutputFlags, NowFlag {
 }
 
 /** The plain plan is the one without the settings that were given as flags to be tried. */
-function planScenario({ input, sources }: Loaded, scenario: Scenario): { plan: Plan; whatIf?: WhatIf } {
+function planScenario(
+  { input, sources }: Loaded,
+  scenario: Scenario,
+): { input: PlanInput; plan: Plan; whatIf?: WhatIf } {
   const given = Object.entries(sources.flags ?? {}).filter(([, value]) => value !== undefined);
   const { tried = [], shared = [] } = Object.groupBy(given, ([name]) => (canBeTried(name) ? 'tried' : 'shared'));
-  if (tried.length === 0 && !Object.values(scenario).some(Boolean)) return { plan: plan(input).plan };
+  if (tried.length === 0 && !Object.values(scenario).some(Boolean)) return { input, plan: plan(input).plan };
   const plain = { ...input, settings: loadSettings({ ...sources, flags: Object.fromEntries(shared) }) };
   const written = tried.map(([name, value]) => `${name} is ${value}`);
   return whatIf(plain, { ...scenario, tried: { settings: input.settings, written } });
@@ -39,7 +44,12 @@ async function planAndPrint(files: readonly string[], flags: Flags, command: Com
   const manifests = add && (await readDocuments(add, context.stdin));
   const loaded = await loadPlanInput({ files, now, needsClasses: Boolean(add) }, sourcesOf(command, context), context);
   const additions = manifests && additionsFrom(manifests, loaded.classes);
-  const { plan, whatIf } = planScenario(loaded, { additions, withoutNodes: withoutNode, withoutZones: withoutZone });
+  const { whatIf, ...planned } = planScenario(loaded, {
+    additions,
+    withoutNodes: withoutNode,
+    withoutZones: withoutZone,
+  });
+  const plan = withRecoverable(planned.plan, planned.input);
   const { origin, input } = loaded;
   if (html) context.stdout.write(renderPage(plan, { whatIf, origin, cluster: input.settings.cluster }));
   // The same settings give the same document, however they were given.

@@ -23,6 +23,7 @@ export function createAwsCloud(settings: Settings, env: Environment): Required<C
   let poolNames = new Set(settings.pools.map(({ name }) => name));
   /** They name a group's EKS node group, which is the same for life. */
   let discoveredTags = new Map<string, Tags>();
+  let groupZones: string[] = [];
   /** A dry run stores no memory, so a warm function keeps its last notes itself. */
   let ownNotes: Notes = {};
 
@@ -42,6 +43,7 @@ export function createAwsCloud(settings: Settings, env: Environment): Required<C
     async discover(request, signal) {
       const listed = await listGroups(aws, settings, signal);
       discoveredTags = new Map(listed.map(({ name, tags }) => [name, tags]));
+      groupZones = [...new Set(listed.flatMap(({ asg }) => asg.AvailabilityZones ?? []))].sort();
       const notes = { ...request.notes, ...ownNotes };
       const discovery = await discover({ aws, settings, signal }, listed, readFacts, pools, { ...request, notes });
       ownNotes = discovery.notes;
@@ -53,6 +55,7 @@ export function createAwsCloud(settings: Settings, env: Environment): Required<C
     inspect: (_group, providerID, signal) => inspect(aws, providerID, signal),
     readQuotas: async (groups, signal) => (await import('./quotas.ts')).readQuotas(aws, groups, signal),
     checkAccess: async (signal) => (await import('./access.ts')).checkAccess(aws, settings, signal),
+    listOfferings: async (signal) => (await import('./offerings.ts')).listOfferings(aws, groupZones, signal),
     ...writes,
     async launch(group, order, signal) {
       if (group.isPool) return (await pools()).launch(group, order, signal);

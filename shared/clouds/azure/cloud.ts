@@ -3,6 +3,7 @@ import pLimit from 'p-limit';
 import { describeError, RefusedError } from '../../model/errors.ts';
 import type { Notes } from '../../model/memory.ts';
 import type { GroupSize, NodeGroup, Quota } from '../../model/node-group.ts';
+import type { PoolOffering } from '../../model/offering.ts';
 import type { Finding } from '../../model/plan.ts';
 import type { Cloud, Discovery, DiscoveryRequest, InstanceReport, Receipt } from '../../model/ports/cloud.ts';
 import type { Settings } from '../../model/settings/settings.ts';
@@ -15,6 +16,7 @@ import { type Account, type Arm, openArm } from './arm.ts';
 import { type Catalogue, describeGroup } from './describe-group.ts';
 import { confirmGone, inspect } from './inspect.ts';
 import { type Membership, membershipOf, unmatchedOptIns } from './membership.ts';
+import { listOfferings } from './offerings.ts';
 import { followOperations } from './operations.ts';
 import type { PriceList } from './prices.ts';
 import { readQuotas } from './quotas.ts';
@@ -116,6 +118,16 @@ export class AzureCloud implements Cloud {
 
   checkAccess(signal: AbortSignal): Promise<Finding[]> {
     return checkAccess(this.#open(signal), this.#place, this.#settings);
+  }
+
+  listOfferings(signal: AbortSignal): Promise<PoolOffering[]> {
+    const sources = [...this.#discovered.values()].map(({ source }) => source);
+    return listOfferings(
+      this.#open(signal),
+      sources.sort((a, b) => compareText(a.name, b.name)),
+      this.#prices,
+      signal,
+    );
   }
 
   async grow(group: GroupSize, to: number, _token: string, signal: AbortSignal): Promise<Receipt> {

@@ -9,7 +9,12 @@ export interface Offer {
   readonly spot: boolean;
 }
 
-const row = z.object({ retailPrice: z.number(), skuName: z.string(), productName: z.string() });
+const row = z.object({
+  retailPrice: z.number(),
+  skuName: z.string(),
+  productName: z.string(),
+  armSkuName: z.string().optional(),
+});
 const page = z.object({ Items: z.array(row), NextPageLink: z.string().nullish() });
 type Row = z.infer<typeof row>;
 
@@ -39,11 +44,22 @@ export class PriceList {
     return (await price.catch(() => null)) ?? undefined;
   }
 
+  /** Every size's price in the region, which takes many pages. */
+  async readRegion(region: string, signal: AbortSignal): Promise<(offer: Offer) => number | undefined> {
+    if (!this.#url) throw new Error('This Azure cloud has no public price list.');
+    const bySize = Map.groupBy(await readRows(this.#queryFor(region), signal), ({ armSkuName }) => armSkuName);
+    return (offer) => bySize.get(offer.size)?.find((candidate) => isFor(offer, candidate))?.retailPrice;
+  }
+
+  #queryFor(region: string, more = ''): URL {
+    const filter = `serviceName eq 'Virtual Machines' and priceType eq 'Consumption' and armRegionName eq '${region}'${more}`;
+    return new URL(`${this.#url}?$filter=${encodeURIComponent(filter)}`);
+  }
+
   async #ask(offer: Offer, signal: AbortSignal): Promise<number | null> {
     if (!this.#url || Date.now() < this.#restsUntil) throw new Error('The price list is not to be asked now.');
-    const filter = `serviceName eq 'Virtual Machines' and priceType eq 'Consumption' and armRegionName eq '${offer.region}' and armSkuName eq '${offer.size}'`;
     try {
-      const url = new URL(`${this.#url}?$filter=${encodeURIComponent(filter)}`);
+      const url = this.#queryFor(offer.region, ` and armSkuName eq '${offer.size}'`);
       const rows = await readRows(url, AbortSignal.any([signal, AbortSignal.timeout(PATIENCE)]));
       return rows.find((candidate) => isFor(offer, candidate))?.retailPrice ?? null;
     } catch (error) {

@@ -57,10 +57,13 @@ export function zonesOf({ aks, scaleSet, region }: Source): string[] | undefined
   return zones?.length ? zones.toSorted().map((zone) => zoneOf(region, zone)) : undefined;
 }
 
-/** The template is in the group's first zone. A VM in no zone has its fault domain there. */
+/** A VM in no zone has its fault domain in the zone's label. */
+export const NO_ZONE = '0';
+
+/** The template is in the group's first zone. */
 function zoneLabels(source: Source): Record<string, string> {
   const zone = zonesOf(source)?.[0];
-  return { [ZONE_LABEL]: zone ?? '0', [CSI_ZONE]: zone ?? '' };
+  return { [ZONE_LABEL]: zone ?? NO_ZONE, [CSI_ZONE]: zone ?? '' };
 }
 
 function gpuVendorOf({ name, gpus }: VmSize): string | undefined {

@@ -18,9 +18,9 @@ const vmSize = z.object({
 
 export type VmSize = z.infer<typeof vmSize>;
 
-function sizeOf({ name, family, capabilities }: ResourceSku): VmSize {
+export function sizeOf({ name, family, capabilities }: ResourceSku): z.ZodSafeParseResult<VmSize> {
   const read = (key: string): string | undefined => capabilities?.find((entry) => entry.name === key)?.value;
-  return vmSize.parse({
+  return vmSize.safeParse({
     name,
     family,
     quotaCores: Number(read('vCPUs')),
@@ -31,17 +31,23 @@ function sizeOf({ name, family, capabilities }: ResourceSku): VmSize {
   });
 }
 
+export async function listSizes({ compute }: Arm, region: string): Promise<ResourceSku[]> {
+  const skus = await Array.fromAsync(compute.resourceSkus.list({ filter: `location eq '${region}'` }));
+  return skus.filter(({ resourceType }) => resourceType === 'virtualMachines');
+}
+
 export type SizeFinder = (region: string, name: string) => Promise<VmSize | null>;
 
 /** Azure only lists a whole region, which is megabytes: so once per discovery at most, and rarely at all. */
 export function sizeFinder(arm: Arm, notebook: Notebook): SizeFinder {
   const catalogues = new Map<string, Promise<ResourceSku[]>>();
   async function ask(region: string, name: string): Promise<VmSize | null> {
-    const filter = `location eq '${region}'`;
-    const catalogue = catalogues.get(region) ?? Array.fromAsync(arm.compute.resourceSkus.list({ filter }));
+    const catalogue = catalogues.get(region) ?? listSizes(arm, region);
     catalogues.set(region, catalogue);
-    const sku = (await catalogue).find((sku) => sku.resourceType === 'virtualMachines' && sameName(sku.name, name));
-    return sku ? sizeOf(sku) : null;
+    const sku = (await catalogue).find((sku) => sameName(sku.name, name));
+    const size = sku && sizeOf(sku);
+    if (size?.error) throw size.error;
+    return size?.data ?? null;
   }
   return (region, name) =>
     notebook.recall(`size/${region}/${name.toLowerCase()}`, vmSize.nullable(), 24 * HOUR, () => ask(region, name));

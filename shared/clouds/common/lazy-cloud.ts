@@ -9,6 +9,7 @@ export function lazyCloud(driver: () => Promise<Cloud>): Omit<Cloud, 'protect' |
     confirmGone: async (...given) => (await driver()).confirmGone(...given),
     inspect: async (...given) => (await driver()).inspect(...given),
     checkAccess: async (...given) => (await driver()).checkAccess(...given),
+    listOfferings: async (signal) => (await driver()).listOfferings?.(signal) ?? [],
     grow: async (...given) => (await driver()).grow(...given),
     remove: async (...given) => (await driver()).remove(...given),
     withdraw: async (...given) => (await driver()).withdraw(...given),

@@ -11,6 +11,7 @@ import { type Candidate, findCandidates } from './candidates.ts';
 import { confirmGone, inspect } from './inspect.ts';
 import { Lookups } from './lookups.ts';
 import { decodeMig } from './migs.ts';
+import { listOfferings } from './offerings.ts';
 import { createCatalogue } from './prices.ts';
 import { readQuotas } from './quotas.ts';
 import { readGroup, rereadGroup } from './read-group.ts';
@@ -62,6 +63,11 @@ export function createGcpCloud(base: BaseApi, settings: Settings): Cloud {
     confirmGone: (providerIDs, signal) => confirmGone(api, providerIDs, signal),
     inspect: async (group, providerID, signal) => inspect(api, candidateOf(group).mig, providerID, signal),
     checkAccess: (signal) => checkAccess(api, settings, signal),
+    async listOfferings(signal) {
+      const now = Date.now();
+      const lookups = new Lookups(api, catalogue, { now, notes: {}, operations: {} }, signal);
+      return listOfferings(known, await catalogue(now, signal), lookups);
+    },
     grow: async (group, to, token, signal) => grow(writeTo(group, signal), to, token),
     remove: async (group, providerIDs, replace, signal) => remove(writeTo(group, signal), providerIDs, replace),
     withdraw: async (group, to, signal) => withdraw(writeTo(group, signal), to),

@@ -15,9 +15,9 @@ export interface Launch {
 export const gpusOf = ({ template, machine }: Launch): Machine['gpus'] =>
   (template.gpus.length > 0 ? template.gpus : machine.gpus).filter(({ type }) => type.startsWith('nvidia-'));
 
-export const isSpot = ({ template }: Launch): boolean => template.provisioning !== 'standard';
+export const isSpot = ({ template }: Pick<Launch, 'template'>): boolean => template.provisioning !== 'standard';
 
-export function osOf({ template, pool }: Launch): string {
+export function osOf({ template, pool }: Pick<Launch, 'template' | 'pool'>): string {
   const isWindows = template.isWindows || /^windows/i.test(pool?.config.imageType ?? '');
   return template.kubeEnv.os ?? (isWindows ? 'windows' : 'linux');
 }

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { Api } from './api.ts';
+import { type Api, allPages } from './api.ts';
 import { reading } from './rest.ts';
 
 export const gpusSchema = z.array(z.object({ type: z.string(), count: z.number() }));
@@ -44,6 +44,29 @@ export async function getMachine(api: Api, zone: string, name: string, signal: A
       ? { guestCpus: Number(cpus), memoryMb: Number(memory) }
       : (await api.compute.machineTypes.get(params, reading(signal))).data,
   );
+  return machineOf(name, found);
+}
+
+const listed = machineType.extend({
+  name: z.string(),
+  deprecated: z.object({ state: z.string().optional() }).optional(),
+  bundledLocalSsds: z.unknown().optional(),
+});
+const page = z.object({ items: z.array(listed).default([]), nextPageToken: z.string().optional() });
+
+/** Without those that are on their way out, and those whose local disks or bare metal are billed on top. */
+export async function listMachines(api: Api, zone: string, signal: AbortSignal): Promise<Machine[]> {
+  const pages = await allPages(page, (pageToken) =>
+    api.compute.machineTypes.list({ project: api.project, zone, ...(pageToken && { pageToken }) }, reading(signal)),
+  );
+  return pages
+    .flatMap(({ items }) => items)
+    .filter(({ deprecated }) => (deprecated?.state ?? 'ACTIVE') === 'ACTIVE')
+    .filter(({ name, bundledLocalSsds }) => !bundledLocalSsds && !/lssd|-metal$/.test(name))
+    .map((found) => machineOf(found.name, found));
+}
+
+function machineOf(name: string, found: z.infer<typeof machineType>): Machine {
   return {
     name,
     cpus: found.guestCpus,

@@ -1,10 +1,11 @@
 import { money } from '../../model/text.ts';
 
-// No currency is named: prices are in whichever one the cloud or the setting `hourly-price` gives.
-
 const HOURS_A_MONTH = 730;
 
 export const monthly = (hourly: number): string => (hourly * HOURS_A_MONTH).toFixed(2);
+
+/** `140.16 USD`. */
+export const monthlyIn = (currency: string, hourly: number): string => `${monthly(hourly)} ${currency}`;
 
 /** `0.192 an hour (140.16 a month)`. */
 export const rate = (hourly: number): string => `${money(hourly)} an hour (${monthly(hourly)} a month)`;

@@ -18,6 +18,7 @@ export function costSentences(plan: Plan): string[] {
     `Now: ${rate(hourly)}.`,
     ...(change === 0 ? [] : [`This plan ${change < 0 ? 'saves' : 'adds'} ${rate(Math.abs(change))}.`]),
     ...(missing.length > 0 ? [`Not counted, for want of a price: ${listOf(missing)}.`] : []),
+    `Prices are in ${plan.cost.currency}.`,
   ];
 }
 

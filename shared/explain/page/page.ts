@@ -2,7 +2,7 @@ import { hash } from 'node:crypto';
 import type { Cost, Plan } from '../../model/plan.ts';
 import { count, money } from '../../model/text.ts';
 import { VERSION } from '../../model/version.ts';
-import { difference, monthly } from '../cost/money.ts';
+import { difference, monthly, monthlyIn } from '../cost/money.ts';
 import { comparisonSentences } from '../cost/sentences.ts';
 import { podCount, stuckCount } from '../pending.ts';
 import { changeLines } from '../terminal/changes.ts';
@@ -31,7 +31,7 @@ function costFigures(cost: Cost): Markup[] {
   const change = difference(cost.afterPlan, cost.hourly);
   const effect = change === 0 ? 'no change' : `${change < 0 ? 'saves' : 'adds'} ${monthly(Math.abs(change))} a month`;
   return [
-    figure('Hourly cost', money(cost.hourly), `${monthly(cost.hourly)} a month`),
+    figure('Hourly cost', money(cost.hourly), `${monthlyIn(cost.currency, cost.hourly)} a month`),
     figure('After this plan', money(cost.afterPlan), effect, change < 0 ? 'good' : ''),
   ];
 }

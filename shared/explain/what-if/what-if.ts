@@ -62,11 +62,13 @@ const compare = (plain: number, whatIf: number): WhatIf['hourlyCost'] => ({
   change: difference(whatIf, plain),
 });
 
-export function whatIf(input: PlanInput, scenario: Scenario): { plan: Plan; whatIf: WhatIf } {
+/** `input` is the changed cluster, which `plan` is for. */
+export function whatIf(input: PlanInput, scenario: Scenario): { input: PlanInput; plan: Plan; whatIf: WhatIf } {
   const changed = stage(input, scenario);
   const [plain, tried] = [plan(input).plan, plan(changed.input).plan];
   const unpriced = plain.groups.filter(({ hourlyPrice }) => hourlyPrice === undefined).map(({ group }) => group);
   return {
+    input: changed.input,
     plan: tried,
     whatIf: {
       notes: changed.notes,

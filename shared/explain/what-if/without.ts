@@ -2,9 +2,10 @@ import { closest } from 'fastest-levenshtein';
 import { InputError } from '../../model/errors.ts';
 import type { NodeShape } from '../../model/node.ts';
 import { countsTowardTarget, type Instance, instanceKey, type NodeGroup } from '../../model/node-group.ts';
-import { mustMove, pendingAgain } from '../../model/pod.ts';
+import { type Pod, pendingAgain } from '../../model/pod.ts';
 import { count, listOf, truncate } from '../../model/text.ts';
 import { ZONE_LABEL } from '../../model/well-known.ts';
+import { needsEviction } from '../../planning/simulation/occupants.ts';
 import type { FleetGroup } from '../../planning/state/fleet.ts';
 import type { PlanInput } from '../../planning/state/input.ts';
 import { survey } from '../../planning/state/survey.ts';
@@ -21,7 +22,7 @@ function checkKnown(noun: string, name: string, known: readonly string[]): void 
 }
 
 /** A group's next node is as its present ones show it, also once those are gone. */
-function keepingShapes(input: PlanInput): PlanInput {
+export function keepingShapes(input: PlanInput): PlanInput {
   const { memory } = input;
   const learned = survey(input).groups.map(({ name, memory: { learned } }) => [
     name,
@@ -31,7 +32,10 @@ function keepingShapes(input: PlanInput): PlanInput {
 }
 
 /** The VMs go, and their places in the target and the quotas with them. */
-function withoutInstances(input: PlanInput, isLost: (instance: Instance, group: NodeGroup) => boolean): PlanInput {
+export function withoutInstances(
+  input: PlanInput,
+  isLost: (instance: Instance, group: NodeGroup) => boolean,
+): PlanInput {
   const freed = new Map<string, number>();
   const groups = input.snapshot.groups.map((group) => {
     const { lost = [], kept = [] } = Object.groupBy(group.instances, (vm) => (isLost(vm, group) ? 'lost' : 'kept'));
@@ -47,20 +51,26 @@ function withoutInstances(input: PlanInput, isLost: (instance: Instance, group: 
   return { ...input, snapshot: { ...input.snapshot, groups, quotas } };
 }
 
-function lose(before: PlanInput, names: ReadonlySet<string>, what: string): Changed {
+const workOn = (names: ReadonlySet<string>, pods: readonly Pod[]): Pod[] =>
+  pods.filter((pod) => names.has(pod.nodeName ?? '') && needsEviction(pod));
+
+/** The nodes and their VMs are gone, and their work is pending. */
+export function withoutNodes(before: PlanInput, names: ReadonlySet<string>): PlanInput {
   const { lost = [], kept = [] } = Object.groupBy(before.snapshot.nodes, ({ name }) =>
     names.has(name) ? 'lost' : 'kept',
   );
   const vms = new Set(lost.map(({ providerID = '' }) => instanceKey(providerID)));
-  const input = withoutInstances(keepingShapes(before), ({ providerID }) => vms.has(instanceKey(providerID)));
-  const { there = [], elsewhere = [] } = Object.groupBy(allPodsOf(input.snapshot), ({ nodeName = '' }) =>
-    names.has(nodeName) ? 'there' : 'elsewhere',
-  );
-  const work = there.filter((pod) => mustMove(pod) && pod.deletionDeadline === undefined);
+  const input = withoutInstances(before, ({ providerID }) => vms.has(instanceKey(providerID)));
+  const all = allPodsOf(input.snapshot);
+  const pods = [...all.filter(({ nodeName = '' }) => !names.has(nodeName)), ...workOn(names, all).map(pendingAgain)];
+  return withPods({ ...input, snapshot: { ...input.snapshot, nodes: kept } }, pods);
+}
+
+function lose(before: PlanInput, names: ReadonlySet<string>, what: string): Changed {
+  const work = workOn(names, allPodsOf(before.snapshot));
   const bare = work.filter(({ controller }) => !controller).map(({ id }) => id);
-  const pods = [...elsewhere, ...work.map(pendingAgain)];
   return {
-    input: withPods({ ...input, snapshot: { ...input.snapshot, nodes: kept } }, pods),
+    input: withoutNodes(keepingShapes(before), names),
     notes: [
       `${what} is lost, which leaves ${count(work.length, 'pod')} pending.`,
       ...(bare.length > 0 ? [`Room is sought for ${listOf(bare)} too, though no controller would recreate them.`] : []),

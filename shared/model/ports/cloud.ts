@@ -1,6 +1,6 @@
 import type { Notes } from '../memory.ts';
 import type { GroupSize, Instance, LaunchFailure, NodeGroup, Quota, UnreadableGroup } from '../node-group.ts';
-import type { Order } from '../offering.ts';
+import type { Order, PoolOffering } from '../offering.ts';
 import type { Finding } from '../plan.ts';
 import type { Instant } from '../time.ts';
 
@@ -59,6 +59,11 @@ export interface Cloud {
   inspect(group: string, providerID: string, signal: AbortSignal): Promise<InstanceReport>;
   /** For `davit doctor`: sign-in, permissions and alarms. Changes nothing. */
   checkAccess(signal: AbortSignal): Promise<Finding[]>;
+  /**
+   * For `davit advise`: the Linux machine types that have a list price, in the zones of the discovered groups. Those that
+   * cannot use their cores all the time are left out.
+   */
+  listOfferings?(signal: AbortSignal): Promise<PoolOffering[]>;
 
   /** `token` is a UUID that names this write, for a cloud that can drop a repeat. */
   grow(group: GroupSize, to: number, token: string, signal: AbortSignal): Promise<Receipt>;

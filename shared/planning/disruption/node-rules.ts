@@ -6,7 +6,7 @@ import type { FleetGroup, Member } from '../state/fleet.ts';
 import type { NodeBlocker } from './blockers.ts';
 import type { DisruptionScope } from './scope.ts';
 
-const PROTECTIONS = ['cluster-autoscaler.kubernetes.io/scale-down-disabled', 'karpenter.sh/do-not-disrupt'];
+export const PROTECTIONS = ['cluster-autoscaler.kubernetes.io/scale-down-disabled', 'karpenter.sh/do-not-disrupt'];
 
 export function protectionOf({ annotations }: Node): Blocker<{ Protected: { annotation: string } }> | undefined {
   const annotation = PROTECTIONS.find((each) => annotations[each]?.toLowerCase() === 'true');

@@ -15,7 +15,7 @@ type PodRule = (pod: Pod, scope: DisruptionScope) => EvictionBlocker | undefined
 
 export const SAFE_TO_EVICT = 'cluster-autoscaler.kubernetes.io/safe-to-evict';
 export const SAFE_VOLUMES = 'cluster-autoscaler.kubernetes.io/safe-to-evict-local-volumes';
-const DO_NOT_DISRUPT = 'karpenter.sh/do-not-disrupt';
+export const DO_NOT_DISRUPT = 'karpenter.sh/do-not-disrupt';
 const REPLICATING = ['ReplicaSet', 'ReplicationController'];
 const KNOWN_CONTROLLERS = [...REPLICATING, 'Job', 'StatefulSet'];
 

@@ -21,7 +21,7 @@ const MOST_NAMED = 3;
 const PER_NODE_KEY = /\/(node|host|instance)(-?(name|id))?$/i;
 
 /** Labels that describe the machine, and so differ between instance types. */
-const HARDWARE_KEY = /nvidia\.com\/|feature\.node\.|accelerator|machine-family|\/sku-/;
+export const HARDWARE_KEY = /nvidia\.com\/|feature\.node\.|accelerator|machine-family|\/sku-/;
 
 /** What members of other instance types show of a node of the declared type. */
 function labelsOfAnyType(labels: Labels, declared: Labels = {}): Record<string, string> {

@@ -15,7 +15,7 @@ type Group = GroupSize & Pick<NodeGroup, 'template'>;
 
 const KARPENTER_POOL = 'karpenter.sh/nodepool';
 
-const POOL_LABELS = [
+export const POOL_LABELS = [
   'eks.amazonaws.com/nodegroup',
   'alpha.eksctl.io/nodegroup-name',
   'kops.k8s.io/instancegroup',
@@ -24,7 +24,7 @@ const POOL_LABELS = [
 ];
 
 /** Such labels tell of the machine, its zone or its image, in which members of one group can differ. */
-const VENDOR_LABEL = /(^|\.)(kubernetes\.io|k8s\.(io|aws)|gke\.io|(amazonaws|aws|azure|google)\.com)\//;
+export const VENDOR_LABEL = /(^|\.)(kubernetes\.io|k8s\.(io|aws)|gke\.io|(amazonaws|aws|azure|google)\.com)\//;
 
 /** A list can lag, so it proves nothing about a younger node. */
 const LISTING_LAG = 5 * MINUTE;

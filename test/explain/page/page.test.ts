@@ -61,7 +61,7 @@ describe.skipIf(!BROWSER)('the page in a browser', () => {
     expect(await page.innerText('h1')).toBe('Davit would remove 2 nodes.');
     expect(await page.innerText('dl')).toMatch(/Hourly cost\s+16\.028\s.*\sAfter this plan\s+15\.260\s+saves 560\.64/);
     expect(await page.innerText('#pods')).toMatch(/ml\/train-0[\s\S]*gpu QuotaExceeded/);
-    expect(await page.innerText('#cost')).toMatch(/BudgetSpent\s+2\s+0\.384\s+280\.32/);
+    expect(await page.innerText('#cost')).toMatch(/BudgetSpent\s+2\s+280\.32 USD/);
     expect(await page.locator('#groups .tile[data-node]').count()).toBe(64);
     expect(await page.locator('tr[data-node="web-a-45"] progress').getAttribute('value')).toBe('0.225');
     expect(troubles).toEqual([]);

@@ -72,7 +72,7 @@ test('a setting is held against the plan without it, at the same prices', async 
   expect(stdout).toContain('Now: 1.000 an hour (730.00 a month).\n  This plan saves 1.000 an hour');
 });
 
-test('the plain plan shows what each blocker costs, and what has no price', async () => {
+test('the plain plan shows what lifting each blocker saves, and what has no price', async () => {
   const documents = [
     group('w', { nodes: 1, hourlyPrice: 0.5 }),
     group('x', { nodes: 1 }),
@@ -80,7 +80,9 @@ test('the plain plan shows what each blocker costs, and what has no price', asyn
   ];
   const { stdout } = await cli('', documents);
   expect(stdout).not.toContain('What if');
-  expect(stdout).toMatch(/for want of a price: 1 node\.\n.*\n +PodWithoutController +1 +0\.500 +365\.00\n$/);
+  expect(stdout).toMatch(
+    /for want of a price: 1 node\.\n.*\n.*\n +PodWithoutController +1 +0\.00 USD\n.*that has a price/,
+  );
   expect((await cli('', group('x', { nodes: 1 }))).stdout).not.toContain('Cost');
 });
 

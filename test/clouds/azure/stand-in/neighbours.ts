@@ -43,7 +43,8 @@ export const NEIGHBOURS = {
   prices(azure, { url }) {
     azure.calls.push({ name: 'prices' });
     if (azure.pricesAreDown) return { status: 503 };
-    const rows = url.searchParams.get('$filter').includes("armSkuName eq 'Standard_D4s_v5'") ? PRICES : [];
+    const [, size] = /armSkuName eq '(.*?)'/.exec(url.searchParams.get('$filter')) ?? [];
+    const rows = PRICES.filter(({ armSkuName }) => armSkuName === (size ?? armSkuName));
     const isFirst = !url.searchParams.has('$skip');
     return {
       body: { Items: isFirst ? rows.slice(0, 3) : rows.slice(3), NextPageLink: isFirst ? `${url}&$skip=3` : null },

@@ -105,15 +105,24 @@ export const pool = (set) => ({
   },
 });
 
-const sku = (name, family, capabilities) => ({
+const sku = (name, family, capabilities, restrictions = []) => ({
   resourceType: 'virtualMachines',
   name,
   family,
   locations: [REGION],
+  locationInfo: [{ location: REGION, zones: ['1', '2', '3'] }],
+  restrictions,
   capabilities: Object.entries({ CpuArchitectureType: 'x64', ...capabilities }).map(([key, value]) => ({
     name: key,
     value: String(value),
   })),
+});
+
+const closed = (type, zones = undefined) => ({
+  type,
+  values: [REGION],
+  restrictionInfo: { locations: [REGION], zones },
+  reasonCode: 'NotAvailableForSubscription',
 });
 
 export const SKUS = [
@@ -124,12 +133,23 @@ export const SKUS = [
   sku('Standard_E8-2s_v5', 'standardESv5Family', { vCPUs: 8, vCPUsAvailable: 2, MemoryGB: 64 }),
   sku('Standard_NC4as_T4_v3', 'Standard NCASv3_T4 Family', { vCPUs: 4, MemoryGB: 28, GPUs: 1 }),
   sku('Standard_NP10s', 'standardNPSFamily', { vCPUs: 10, MemoryGB: 168, GPUs: 1 }),
+  sku('Standard_F4s_v2', 'standardFSv2Family', { vCPUs: 4, MemoryGB: 8 }, [closed('Zone', ['2'])]),
+  sku('Standard_F8s_v2', 'standardFSv2Family', { vCPUs: 8, MemoryGB: 16 }, [closed('Location')]),
+  sku('Standard_B4ms', 'standardBSFamily', { vCPUs: 4, MemoryGB: 16 }),
 ];
 
 export const PRICES = [
-  ['D4s v5 Low Priority', '', 0.046],
-  ['D4s v5', ' Windows', 0.414],
-  ['D4s v5 Spot', ' Windows', 0.08],
-  ['D4s v5 Spot', '', 0.04],
-  ['D4s v5', '', 0.23],
-].map(([skuName, os, retailPrice]) => ({ skuName, productName: `Virtual Machines Dsv5 Series${os}`, retailPrice }));
+  ['D4s v5 Low Priority', 'Dsv5 Series', 0.046],
+  ['D4s v5', 'Dsv5 Series Windows', 0.414],
+  ['D4s v5 Spot', 'Dsv5 Series Windows', 0.08],
+  ['D4s v5 Spot', 'Dsv5 Series', 0.04],
+  ['D4s v5', 'Dsv5 Series', 0.23],
+  ['F4s v2', 'FSv2 Series', 0.19],
+  ['F8s v2', 'FSv2 Series', 0.38],
+  ['B4ms', 'BS Series', 0.18],
+].map(([skuName, series, retailPrice]) => ({
+  armSkuName: `Standard_${skuName.replace(/ (Spot|Low Priority)$/, '').replace(' ', '_')}`,
+  skuName,
+  productName: `Virtual Machines ${series}`,
+  retailPrice,
+}));

@@ -9,6 +9,8 @@ const MACHINES = {
   'n2-standard-4': { guestCpus: 4, memoryMb: 16384 },
   'n2-highmem-2': { guestCpus: 2, memoryMb: 16384 },
   'n2-highcpu-8': { guestCpus: 8, memoryMb: 8192 },
+  'n2-highcpu-2': { guestCpus: 2, memoryMb: 2048, deprecated: { state: 'OBSOLETE' } },
+  'c3-standard-4-lssd': { guestCpus: 4, memoryMb: 16384, bundledLocalSsds: { partitionCount: 1 } },
   't2a-standard-4': { guestCpus: 4, memoryMb: 16384, architecture: 'ARM64' },
   'g2-standard-4': {
     guestCpus: 4,
@@ -131,6 +133,11 @@ function listVms(project, params) {
   return { kind: 'compute#instanceList', ...paged('items', vms, params, project.pageSize) };
 }
 
+function listMachineTypes(project, params) {
+  const types = Object.entries(MACHINES).map(([name, machine]) => ({ name, zone: params.zone, ...machine }));
+  return paged('items', types, params, project.pageSize);
+}
+
 function serialPort(project, { zone, instance, start = '0' }) {
   const named = vmsIn(project, zone).find(({ name }) => name === instance);
   const { vm, bootLog = '' } = found(named, instance);
@@ -158,6 +165,7 @@ export const COMPUTE_METHODS = {
   'instanceTemplates.get': ['instanceTemplates.get', getTemplate],
   'regionInstanceTemplates.get': ['instanceTemplates.get', getTemplate],
   'machineTypes.get': ['machineTypes.get', (_, { machineType }) => found(MACHINES[machineType], machineType)],
+  'machineTypes.list': ['machineTypes.list', listMachineTypes],
   'zoneOperations.get': ['zoneOperations.get', getOperation],
   'regionOperations.get': ['regionOperations.get', getOperation],
   'regions.get': ['regions.get', (project) => quotaList(project.quotas)],
