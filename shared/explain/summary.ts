@@ -1,5 +1,5 @@
 import type { Finding, GroupSummary, Plan } from '../model/plan.ts';
-import { listOf } from '../model/text.ts';
+import { count, listOf } from '../model/text.ts';
 
 const STATES = [
   ['coming', 'upcoming'],
@@ -14,13 +14,23 @@ export const groupStates = (summary: GroupSummary): string[] =>
 
 /** Whatever is out of the ordinary about a group. */
 export function groupNotes(summary: GroupSummary): string[] {
-  const { managed, backoff } = summary;
+  const { managed, backoff, pool } = summary;
   return [
+    ...(pool ? [`pool of ${count(pool.offerings, 'offering')}`] : []),
+    ...(pool?.backedOff ? [`${pool.backedOff} backed off`] : []),
     ...groupStates(summary),
     ...(managed ? [] : ['not managed']),
     ...(backoff ? [`backed off (${backoff.reason}) until ${backoff.until}`] : []),
   ];
 }
+
+/** A pool has limits instead. */
+export const boundsOf = ({ minSize, maxSize, pool }: GroupSummary): string =>
+  pool ? '-' : `${minSize}..${maxSize ?? '?'}`;
+
+/** How many VMs the plan adds to this pool, or to all. */
+export const launchedIn = ({ launch }: Plan, name?: string): number =>
+  launch.reduce((sum, { pool, count, repeats }) => sum + (!repeats && (name ?? pool) === pool ? count : 0), 0);
 
 export const gravestFirst = <Each extends Finding<string>>(findings: readonly Each[]): Each[] =>
   (['error', 'warning', 'info'] as const).flatMap((wanted) => findings.filter(({ severity }) => severity === wanted));

@@ -59,6 +59,17 @@ function groupParts(path: string, group: GroupMemory): Part[] {
       sizes: { size: verification?.size },
     },
     { path: `${path}unhelped.`, waits: unhelped },
+    { path: `${path}spotShortAt.`, events: Object.fromEntries(group.spotShortAt?.entries() ?? []) },
+    ...(group.orders ?? []).map(({ at, count }, index) => ({
+      path: `${path}orders.${index}.`,
+      events: { at },
+      sizes: { count },
+    })),
+    ...Object.entries(group.offeringBackoffs ?? {}).map(([key, { failedAt, until }]) => ({
+      path: `${path}offeringBackoffs.${key}.`,
+      events: { failedAt },
+      waits: { until },
+    })),
   ];
 }
 

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { FAILURE_REASONS } from './node-group.ts';
+import { CAPACITY_TYPES } from './offering.ts';
 import type { Instant } from './time.ts';
 
 /** Goes up only when an older Davit could no longer remove safely from what it understands. */
@@ -21,6 +22,19 @@ const openWrite = fields({
   to: size,
   /** The VMs of a `remove`, by `instanceKey`. */
   instances: z.array(z.string()).optional(),
+});
+
+const offering = { type: z.string().optional(), capacityType: z.enum(CAPACITY_TYPES).optional() };
+
+/** An order, from before it is sent until its VMs have joined or the cloud has had time to list them. */
+const openOrder = fields({
+  token: z.string(),
+  at: instant,
+  count: size,
+  /** Kept until the answer, so that it can be sent again. */
+  offerings: z.array(fields({ ...offering, zone: z.string() })),
+  /** The answer. */
+  vms: z.array(fields({ ...offering, zone: z.string().optional(), providerID: z.string() })).optional(),
 });
 
 const backoff = fields({
@@ -95,6 +109,11 @@ const groupMemory = fields({
   removalRefused: fields({ at: instant, until: instant, message: z.string() }).optional(),
   interruptedAt: instant.optional(),
   backoff: backoff.optional(),
+  orders: z.array(openOrder).optional(),
+  /** By `offeringKey`. */
+  offeringBackoffs: z.record(z.string(), backoff).optional(),
+  /** The last two times at which an order for spot VMs came short. */
+  spotShortAt: z.array(instant).optional(),
   /** The last launch failure after which the target was seen filled. It says nothing about a later gap. */
   pastFailureAt: instant.optional(),
   /** Rounds of reaping since a new member last joined. */
@@ -197,6 +216,7 @@ export const memorySchema = fields({
 export type Memory = z.infer<typeof memorySchema>;
 export type GroupMemory = z.infer<typeof groupMemory>;
 export type OpenWrite = z.infer<typeof openWrite>;
+export type OpenOrder = z.infer<typeof openOrder>;
 export type AddedVm = z.infer<typeof addedVm>;
 export type Backoff = z.infer<typeof backoff>;
 export type LearnedShape = z.infer<typeof learnedShape>;

@@ -98,6 +98,8 @@ export interface Reaping {
 export interface GroupSummary {
   readonly group: string;
   readonly managed: boolean;
+  /** Set for a pool: how many offerings it has, how many of them are backed off, and whether they have prices. */
+  readonly pool?: { readonly offerings: number; readonly backedOff: number; readonly isPriced: boolean };
   readonly minSize: number;
   readonly maxSize?: number;
   readonly targetSize: number;
@@ -187,6 +189,9 @@ export interface Outcome {
   readonly group?: string;
   readonly status: 'Done' | 'Waiting' | 'Skipped' | 'Failed';
   readonly message: string;
+  /** For a launch that the cloud answers at once: how many VMs came, and whether it had too few. */
+  readonly launched?: number;
+  readonly isShort?: boolean;
   /** Saved before a VM is reaped. */
   readonly evidence?: { readonly status: string; readonly likelyCause?: string; readonly bootLog?: string };
 }

@@ -7,6 +7,7 @@ import { type Disruptions, disrupt } from './disruption/disrupt.ts';
 import { isGoing } from './disruption/lifecycle.ts';
 import { resumeDisruptions, roomFor } from './disruption/resume.ts';
 import { type DisruptionScope, scopeOf } from './disruption/scope.ts';
+import { growthEntries, repeatedOrders } from './provision/growth.ts';
 import { type Provision, provision } from './provision/provision.ts';
 import { guardsOf } from './reap/guards.ts';
 import { planForgetting, reapGroup, reapingsOf, replaceableGroups } from './reap/plan-reaping.ts';
@@ -14,6 +15,7 @@ import { byId } from './simulation/simulation.ts';
 import { type FleetGroup, type FleetNode, hasWorked, type PlanContext } from './state/fleet.ts';
 import { withoutFutureTimes } from './state/future-times.ts';
 import type { PlanInput } from './state/input.ts';
+import { planLabelling } from './state/labelling.ts';
 import { rememberSurvey, survey } from './state/survey.ts';
 import { planUnprotecting, planWithdrawals } from './state/withdrawals.ts';
 import { costOf } from './verdicts/cost.ts';
@@ -97,8 +99,9 @@ export function planWithWorkings(given: PlanInput): Planned & { readonly working
   // Disruption: which nodes go, in the room that is left.
   const disruptions = disrupt(resumed, provided, scope);
   const { decisions, launches, remember } = disruptions;
-  const grow = [...provided.launches, ...launches];
-  const withdraw = planWithdrawals(scope, grow);
+  const growth = [...provided.launches, ...launches];
+  const { grow, launch } = growthEntries(growth);
+  const withdraw = planWithdrawals(scope, growth);
 
   // Reaping: the VMs that never became nodes.
   const going = new Set(decisions.filter(isGoing).map(({ member }) => member));
@@ -114,6 +117,8 @@ export function planWithWorkings(given: PlanInput): Planned & { readonly working
     ...emptyPlan(now),
     ...(role !== 'reaper' && {
       grow,
+      launch: [...repeatedOrders(fleet), ...launch],
+      label: planLabelling(fleet),
       withdraw,
       ...actionsOf(decisions, scope),
       unprotect: planUnprotecting(scope, withdraw),
@@ -131,10 +136,11 @@ export function planWithWorkings(given: PlanInput): Planned & { readonly working
       ...dueFindings(decisions, scope),
       ...provisionFindings(provided, minimums, outcomes, scope),
     ],
-    cost: costOf(scope, { grow, reap, nodes }, decisions),
+    cost: costOf(scope, { growth, reap, nodes }, decisions),
   };
 
-  const seen = rememberProvision(rememberSurvey(scope, grow), provided, scope);
+  const shapes = growth.map(({ group, lots }) => ({ group, shape: lots[0]?.offerings[0].shape }));
+  const seen = rememberProvision(rememberSurvey(scope, shapes), provided, scope);
   const memory = role === 'reaper' ? seen : { ...remember(seen), plannedUpTo: provided.plannedUpTo };
   const bought = podsIn(provided.placements.filter(({ kind }) => kind === 'purchase'));
   const growsForPendingPods = bought.some((pod) => !provided.simulated.has(pod));

@@ -1,11 +1,14 @@
 import type { Memory } from '../model/memory.ts';
-import { ACTIONS } from '../model/plan.ts';
+import { ACTIONS, type Action } from '../model/plan.ts';
 import { type Instant, MINUTE, type Millis } from '../model/time.ts';
 import type { Planned } from '../planning/plan.ts';
 import { type Lag, NO_LAG } from './observe.ts';
 
 /** A cache that has stopped moving can hide something for no longer than this. */
 const TRUSTED_FOR = 10 * MINUTE;
+
+/** These take nothing away. */
+const HARMLESS: readonly Action[] = ['grow', 'launch', 'label'];
 
 const sinceConfirmed = (memory: Memory, pods: keyof Lag, now: Instant): Millis =>
   now - (memory.confirmedAt?.[pods] ?? memory.startedAt ?? 0);
@@ -24,8 +27,9 @@ interface Proposal extends Omit<Planned, 'memory'> {
  */
 export function lagAllowedAfter({ plan, growsForPendingPods, lag, memory, now, woken }: Proposal): Lag | undefined {
   if (!lag.pending && !lag.running) return undefined;
-  if (ACTIONS.some((action) => action !== 'grow' && plan[action].length > 0)) return NO_LAG;
-  if (plan.grow.length > 0) return growsForPendingPods ? undefined : NO_LAG;
+  if (ACTIONS.some((action) => !HARMLESS.includes(action) && plan[action].length > 0)) return NO_LAG;
+  if (plan.grow.length > 0 || plan.launch.some(({ repeats }) => !repeats))
+    return growsForPendingPods ? undefined : NO_LAG;
 
   const isTrusted = (pods: keyof Lag): boolean => sinceConfirmed(memory, pods, now) < TRUSTED_FOR;
   if (lag.running && !isTrusted('running')) return NO_LAG;

@@ -6,6 +6,7 @@ import type { Settings } from '../model/settings/settings.ts';
 import type { Millis } from '../model/time.ts';
 import { plan as planFrom } from '../planning/plan.ts';
 import { act } from './act/act.ts';
+import { outcomeOf } from './act/acting.ts';
 import { type Deadlines, deadlinesFor } from './deadlines.ts';
 import { type Decision, decideReaping, decideScaling } from './decide.ts';
 import { acquireLease, Lease, type Yielded } from './lease.ts';
@@ -59,18 +60,49 @@ async function dryRun(request: RunRequest, deadlines: Deadlines, ports: Ports): 
   return finished;
 }
 
+/** Two for spot, one for on-demand, and one more. */
+const MOST_PLANS = 4;
+
+/**
+ * A launch that the cloud answers at once may come short. Its offerings are then backed off, and the run plans again.
+ * Returns the last decision, with the growth of the earlier ones added to its plan.
+ */
 async function carryOut(
   decision: Decision,
-  { settings }: RunRequest,
+  request: RunRequest,
   lease: Lease,
   deadlines: Deadlines,
   ports: Ports,
-): Promise<Outcome[]> {
+  plansLeft = MOST_PLANS - 1,
+): Promise<[Decision, Outcome[]]> {
   const { recalled, snapshot, plan, memory } = decision;
   const keeper = new MemoryKeeper(recalled, ports.cluster.memory, lease.signal);
   await lease.confirm();
   await keeper.keep(memory);
-  return act(plan, { ...ports, settings, snapshot, lease, keeper, lastStart: deadlines.endOf('starting') });
+  const lastStart = deadlines.endOf('starting');
+  let plansAgain = false;
+  const outcomes = await act(
+    plan,
+    { ...ports, settings: request.settings, snapshot, lease, keeper, lastStart },
+    (grown) => {
+      plansAgain = plansLeft > 0 && ports.clock.now() < lastStart && grown.some(({ isShort }) => isShort);
+      return plansAgain;
+    },
+  );
+  if (!plansAgain) return [decision, outcomes];
+  try {
+    const next = await decideScaling(request, ports, lease.signal);
+    const [last, later] = await carryOut(next, request, lease, deadlines, ports, plansLeft - 1);
+    const growth = { grow: [...plan.grow, ...last.plan.grow], launch: [...plan.launch, ...last.plan.launch] };
+    // A run's sizes are those from before its growth.
+    const sizeOf = (name: string): number | undefined => plan.groups.find(({ group }) => group === name)?.targetSize;
+    const groups = last.plan.groups.map((each) => ({ ...each, targetSize: sizeOf(each.group) ?? each.targetSize }));
+    return [{ ...last, plan: { ...last.plan, ...growth, groups } }, [...outcomes, ...later]];
+  } catch (error) {
+    // What was launched must still be reported.
+    const { action, subject, group } = outcomes.find(({ isShort }) => isShort) as Outcome;
+    return [decision, [...outcomes, outcomeOf({ action, subject, group }, error)]];
+  }
 }
 
 /** A run that stored its memory since this one looked has noted the same VMs, so a conflict loses nothing. */
@@ -96,10 +128,9 @@ async function liveRun(
   const { role, settings, byCommand } = request;
   const isIdle = ahead && ACTIONS.every((action) => ahead.plan[action].length === 0);
   const decide = role === 'scaler' ? decideScaling : decideReaping;
-  const decision = isIdle ? ahead : await decide(request, ports, lease.signal, ahead?.snapshot);
-  const outcomes = await (isIdle
-    ? noteJoiningVms(decision, lease, ports)
-    : carryOut(decision, request, lease, deadlines, ports));
+  const [decision, outcomes] = isIdle
+    ? [ahead, await noteJoiningVms(ahead, lease, ports)]
+    : await carryOut(await decide(request, ports, lease.signal, ahead?.snapshot), request, lease, deadlines, ports);
 
   const { recalled, snapshot, now } = decision;
   const finished = {

@@ -27,7 +27,9 @@ export async function uninstall(
   if ('holder' in ran) throw new Error(`Run ${ran.holder} holds the Lease. Remove the deployed functions first.`);
   await forgetNotices(ports, deadlines.signalFor('reporting'));
   const result = { ...ran.decision.plan, dryRun: false, outcomes: ran.outcomes };
-  const forgotten = result.findings.length === 0 && result.outcomes.every(({ status }) => status === 'Done');
+  const forgotten =
+    result.findings.every(({ severity }) => severity !== 'error') &&
+    result.outcomes.every(({ status }) => status === 'Done');
   if (forgotten) await ports.cluster.forgetAll(deadlines.signalFor('releasing'));
   return { ...result, forgotten };
 }

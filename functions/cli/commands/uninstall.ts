@@ -16,6 +16,7 @@ function linesOf({
   outcomes,
   findings,
   grow,
+  label,
   restore,
   unsurge,
   remove,
@@ -23,6 +24,7 @@ function linesOf({
 }: Uninstalled): Line[] {
   const intentions = [
     ...grow.map(({ group, to }) => `Wake group ${group} to ${to}.`),
+    ...label.map(({ node, group }) => `Give node ${node} the labels and taints of pool ${group}.`),
     ...unsurge.map(({ pod }) => `Give pod ${pod} back to its ReplicaSet.`),
     ...restore.map(({ node }) => `Lift Davit's taints from node ${node}.`),
     ...remove.map(({ node }) => `Delete the Node object ${node}, whose VM is going.`),

@@ -23,15 +23,15 @@ function sizeFixed({ name, cloud: { minSize, maxSize } }: FleetGroup): DoctorFin
   ];
 }
 
-function spansZones({ name, zones, unzoned }: FleetGroup): DoctorFinding[] {
-  if (zones.length < 2) return [];
+function spansZones({ name, zones, unzoned, offerings }: FleetGroup): DoctorFinding[] {
+  if (zones.length < 2 || offerings) return [];
   return [
     {
       severity: 'info',
       reason: 'GroupSpansZones',
       group: name,
       message: `${describeZones(name, zones, expectedZone(zones, unzoned)?.name)} A pod that needs another zone, for its disk or its spread, gets no node there.`,
-      fix: 'If pods need a certain zone, use one group per zone.',
+      fix: 'If pods need a certain zone, use one group per zone, or on AWS set choose-zones.',
     },
   ];
 }

@@ -1,10 +1,22 @@
 import type { Quota } from '../../model/node-group.ts';
 import { listOf } from '../../model/text.ts';
 import type { FleetGroup, PlanContext } from '../../planning/state/fleet.ts';
+import { machinesIn, sizeIn } from '../../planning/state/totals.ts';
 import type { DoctorFinding } from './types.ts';
 
+/** Up to its CPU limit, if it has one and every offering draws on this quota. Otherwise it has another to turn to. */
+function neededByPool(pool: FleetGroup, quota: string): number {
+  const { all = [] } = pool.offerings ?? {};
+  const perCpu = all.map(({ quotaUse, template }) => (quotaUse[quota] ?? 0) / sizeIn(template, 'cpu'));
+  const left =
+    (pool.cloud.limits?.cpu ?? 0) - machinesIn(pool).reduce((sum, machine) => sum + sizeIn(machine, 'cpu'), 0);
+  return all.length > 0 && left > 0 ? Math.ceil(left * perCpu.reduce((a, b) => Math.min(a, b))) || 0 : 0;
+}
+
 /** A VM that was asked for and not created uses no quota yet, so VMs are counted and not the target. */
-function stillNeeded({ cloud: { maxSize = 0, instances, quotaUse } }: FleetGroup, { name }: Quota): number {
+function stillNeeded(group: FleetGroup, { name }: Quota): number {
+  const { maxSize = 0, instances, quotaUse, isPool } = group.cloud;
+  if (isPool) return neededByPool(group, name);
   const existing = instances.filter(({ state }) => state !== 'Parked').length;
   return Math.max(0, maxSize - existing) * (quotaUse[name] ?? 0);
 }

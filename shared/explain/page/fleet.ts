@@ -1,6 +1,6 @@
 import type { GroupSummary, NodeVerdict, Plan } from '../../model/plan.ts';
 import { compareText, money, percent } from '../../model/text.ts';
-import { groupNotes } from '../summary.ts';
+import { boundsOf, groupNotes, launchedIn } from '../summary.ts';
 import { html, type Markup, table } from './html.ts';
 import { code, said } from './verdicts.ts';
 
@@ -19,10 +19,11 @@ const tiles = (nodes: readonly NodeVerdict[] = []): Markup =>
   html`<div class="tiles">${nodes.toSorted((a, b) => (b.utilization ?? 0) - (a.utilization ?? 0)).map(tile)}</div>`;
 
 function groupRow(summary: GroupSummary, nodes: readonly NodeVerdict[] | undefined, plan: Plan): Markup {
-  const { group, targetSize, minSize, maxSize = '?', hourlyPrice } = summary;
+  const { group, targetSize, hourlyPrice } = summary;
   const resize = [...plan.grow, ...plan.withdraw].find((each) => each.group === group);
+  const to = resize?.to ?? targetSize + launchedIn(plan, group);
   return html`<tr><th scope="row">${group}<small>${groupNotes(summary).join(', ')}</small></th>
-    <td class="figure">${targetSize}${resize && html` → <b>${resize.to}</b>`}</td><td class="figure">${minSize}..${maxSize}</td>
+    <td class="figure">${targetSize}${to === targetSize ? undefined : html` → <b>${to}</b>`}</td><td class="figure">${boundsOf(summary)}</td>
     <td class="figure">${priceOf(hourlyPrice)}</td><td class="wide">${tiles(nodes)}</td></tr>`;
 }
 

@@ -1,5 +1,7 @@
 import type { Outcome, Plan, Resize } from '../../model/plan.ts';
 import { count } from '../../model/text.ts';
+import { describeLaunch, describeResize } from '../../planning/verdicts/growth.ts';
+import { launchedIn } from '../summary.ts';
 import type { Line } from './style.ts';
 import { limited, namesOf, type View } from './view.ts';
 
@@ -9,7 +11,9 @@ const sizeOf = (resizes: readonly Resize[]): number =>
 /** Each kind of change as part of a sentence, such as `add 3 nodes`. */
 export function changePhrases(plan: Plan): string[] {
   const phrases: [number, string, string, string?][] = [
-    [sizeOf(plan.grow), 'add', 'node'],
+    [sizeOf(plan.grow) + launchedIn(plan), 'add', 'node'],
+    [plan.launch.filter(({ repeats }) => repeats).length, 'repeat', 'unanswered launch order'],
+    [plan.label.length, 'label', 'new node'],
     [sizeOf(plan.withdraw), 'withdraw', 'unfilled request'],
     [plan.remove.length, 'remove', 'node'],
     [plan.restore.length, 'cancel', 'removal'],
@@ -31,7 +35,9 @@ export function changeLines(plan: Plan, view: View): Line[] {
     return names.length > 0 ? [`${verb} ${namesOf(names, view)}`] : [];
   };
   const kinds = [
-    plan.grow.map(({ group, from, to }) => `Grow ${group} from ${from} to ${to}`),
+    plan.grow.map((resize) => `Grow ${resize.group} ${describeResize(resize)}`),
+    plan.launch.map((launch) => `Launch ${describeLaunch(launch)}`),
+    together('Set the pool’s labels and taints on', plan.label),
     plan.withdraw.map(({ group, from, to }) => `Lower ${group} from ${from} to ${to}, withdrawing what never came`),
     plan.remove.map(
       ({ node, group, evict, surge = [] }) =>

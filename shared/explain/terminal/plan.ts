@@ -1,7 +1,7 @@
 import type { GroupSummary, Plan, RunResult } from '../../model/plan.ts';
 import { count, listOf } from '../../model/text.ts';
 import { neediestFirst, podCount, stuckCount } from '../pending.ts';
-import { aloneCaveat, groupNotes } from '../summary.ts';
+import { aloneCaveat, boundsOf, groupNotes } from '../summary.ts';
 import type { WhatIf } from '../what-if/what-if.ts';
 import type { SettingsOrigin } from '../why/explanation.ts';
 import { changeLines, changePhrases, outcomeLines } from './changes.ts';
@@ -38,8 +38,8 @@ export function conclusionOf(plan: Plan | RunResult): Line[] {
 }
 
 function groupRow(summary: GroupSummary): string[] {
-  const { group, targetSize, minSize, maxSize = '?', ready } = summary;
-  return [group, `${targetSize}`, `${minSize}..${maxSize}`, `${ready}`, groupNotes(summary).join(', ')];
+  const { group, targetSize, ready } = summary;
+  return [group, `${targetSize}`, boundsOf(summary), `${ready}`, groupNotes(summary).join(', ')];
 }
 
 function groupLines(groups: readonly GroupSummary[], view: View): Line[] {

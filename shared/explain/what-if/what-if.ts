@@ -6,6 +6,7 @@ import { plan } from '../../planning/plan.ts';
 import type { PlanInput } from '../../planning/state/input.ts';
 import { difference } from '../cost/money.ts';
 import { stuckCount } from '../pending.ts';
+import { launchedIn } from '../summary.ts';
 import { add } from './add.ts';
 import type { Changed } from './change.ts';
 import { withoutNode, withoutZone } from './without.ts';
@@ -50,10 +51,11 @@ function stage(input: PlanInput, { additions, withoutNodes = [], withoutZones = 
   return changed;
 }
 
-function sizeAfter({ groups, grow, withdraw, remove }: Plan, name: string): number {
+function sizeAfter(plan: Plan, name: string): number {
+  const { groups, grow, withdraw, remove } = plan;
   const own = ({ group }: { group: string }): boolean => group === name;
   const resized = [...grow, ...withdraw].filter(own).reduce((sum, { from, to }) => sum + to - from, 0);
-  return (groups.find(own)?.targetSize ?? 0) + resized - remove.filter(own).length;
+  return (groups.find(own)?.targetSize ?? 0) + resized + launchedIn(plan, name) - remove.filter(own).length;
 }
 
 const compare = (plain: number, whatIf: number): WhatIf['hourlyCost'] => ({
@@ -66,7 +68,9 @@ const compare = (plain: number, whatIf: number): WhatIf['hourlyCost'] => ({
 export function whatIf(input: PlanInput, scenario: Scenario): { input: PlanInput; plan: Plan; whatIf: WhatIf } {
   const changed = stage(input, scenario);
   const [plain, tried] = [plan(input).plan, plan(changed.input).plan];
-  const unpriced = plain.groups.filter(({ hourlyPrice }) => hourlyPrice === undefined).map(({ group }) => group);
+  const unpriced = plain.groups
+    .filter(({ hourlyPrice, pool }) => hourlyPrice === undefined && !pool?.isPriced)
+    .map(({ group }) => group);
   return {
     input: changed.input,
     plan: tried,

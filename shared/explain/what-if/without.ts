@@ -2,6 +2,7 @@ import { closest } from 'fastest-levenshtein';
 import { InputError } from '../../model/errors.ts';
 import type { NodeShape } from '../../model/node.ts';
 import { countsTowardTarget, type Instance, instanceKey, type NodeGroup } from '../../model/node-group.ts';
+import { offeringKey } from '../../model/offering.ts';
 import { type Pod, pendingAgain } from '../../model/pod.ts';
 import { count, listOf, truncate } from '../../model/text.ts';
 import { ZONE_LABEL } from '../../model/well-known.ts';
@@ -40,8 +41,11 @@ export function withoutInstances(
   const groups = input.snapshot.groups.map((group) => {
     const { lost = [], kept = [] } = Object.groupBy(group.instances, (vm) => (isLost(vm, group) ? 'lost' : 'kept'));
     const counted = lost.filter(countsTowardTarget).length;
-    for (const [quota, use] of Object.entries(group.quotaUse))
-      freed.set(quota, (freed.get(quota) ?? 0) + use * counted);
+    for (const vm of lost.filter(countsTowardTarget)) {
+      const { quotaUse = group.quotaUse } =
+        group.offerings?.find((each) => offeringKey(each) === offeringKey(vm)) ?? {};
+      for (const [quota, use] of Object.entries(quotaUse)) freed.set(quota, (freed.get(quota) ?? 0) + use);
+    }
     return { ...group, instances: kept, targetSize: Math.max(0, group.targetSize - counted) };
   });
   const quotas = input.snapshot.quotas.map((quota) => ({
@@ -105,8 +109,10 @@ function held(group: NodeGroup, zone: string): NodeGroup {
   return { ...group, holds: [{ reason: 'Busy', blocks: 'all', message }, ...group.holds] };
 }
 
-const zonesOf = ({ zones, template }: FleetGroup): string[] =>
-  zones.length > 0 ? zones.map(({ name }) => name) : [zoneOf(template) ?? []].flat();
+function zonesOf({ zones, template, offerings }: FleetGroup): string[] {
+  if (offerings) return [...new Set(offerings.all.map(({ id }) => id.zone))];
+  return zones.length > 0 ? zones.map(({ name }) => name) : [zoneOf(template) ?? []].flat();
+}
 
 /** A group that spans zones goes on in its others. */
 export function withoutZone(before: PlanInput, zone: string): Changed {
@@ -126,7 +132,13 @@ export function withoutZone(before: PlanInput, zone: string): Changed {
     emptied,
   );
   const groups = input.snapshot.groups.map((group) =>
-    stranded.includes(group.name) ? held(group, zone) : { ...group, zones: left.get(group.name) ?? group.zones },
+    stranded.includes(group.name)
+      ? held(group, zone)
+      : {
+          ...group,
+          zones: left.get(group.name) ?? group.zones,
+          offerings: group.offerings?.filter((each) => each.zone !== zone),
+        },
   );
   const spanning = [...left]
     .filter(([, zones]) => zones.length > 0)

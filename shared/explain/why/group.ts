@@ -8,11 +8,13 @@ import type { PlanInput } from '../../planning/state/input.ts';
 import { survey } from '../../planning/state/survey.ts';
 import { expectedZone } from '../../planning/state/zones.ts';
 import { describeGroupBlocker, describeZones } from '../../planning/verdicts/groups.ts';
+import { describeLaunch, describeResize } from '../../planning/verdicts/growth.ts';
 import { rate } from '../cost/money.ts';
 import { neediestFirst } from '../pending.ts';
 import { groupStates } from '../summary.ts';
 import { type Answer, NOTHING } from './explanation.ts';
 import { describeResources } from './figures.ts';
+import { poolFacts } from './pool.ts';
 import { resolve, type Subject } from './subject.ts';
 
 function changesOf(name: string, plan: Plan): string[] {
@@ -20,7 +22,10 @@ function changesOf(name: string, plan: Plan): string[] {
     entries.filter(({ group }) => group === name);
   const [removed, reaped] = [own(plan.remove).length, own(plan.reap).length];
   return [
-    ...own(plan.grow).map(({ from, to }) => `grows from ${from} to ${to}`),
+    ...own(plan.grow).map((resize) => `grows ${describeResize(resize)}`),
+    ...plan.launch
+      .filter(({ pool }) => pool === name)
+      .map((launch) => `launches ${describeLaunch(launch).replace(` in ${name}:`, ':')}`),
     ...own(plan.withdraw).map(({ from, to }) => `is lowered from ${from} to ${to}`),
     ...(removed > 0 ? [`loses ${count(removed, 'node')}`] : []),
     ...(reaped > 0 ? [`has ${count(reaped, 'VM')} reaped`] : []),
@@ -46,12 +51,16 @@ function shapeOf({ template, memory }: FleetGroup): string {
 
 function factsOf(group: FleetGroup, summary: GroupSummary): string[] {
   const { targetSize, minSize, maxSize, ready, hourlyPrice } = summary;
+  if (summary.pool) return poolFacts(group, summary);
   const bounds = maxSize === undefined ? `at least ${minSize}, with no known maximum` : `within ${minSize}..${maxSize}`;
   const priced = (price: number): string => `One node costs ${rate(price)}, and the group ${rate(price * targetSize)}.`;
   return [
     `Its target is ${targetSize}, ${bounds}: ${[`${ready} ready`, ...groupStates(summary)].join(', ')}.`,
     shapeOf(group),
-    ...(group.zones.length > 1
+    ...(group.offerings
+      ? [`Davit chooses the zone of each new VM, among ${listOf(group.zones.map(({ name }) => name))}.`]
+      : []),
+    ...(group.zones.length > 1 && !group.offerings
       ? [describeZones(group.name, group.zones, expectedZone(group.zones, group.unzoned)?.name)]
       : []),
     ...(hourlyPrice === undefined ? [] : [priced(hourlyPrice)]),

@@ -33,7 +33,7 @@ export const DOCTOR_REASONS = {
   },
   GroupSpansZones: {
     cause: 'A group launches in several zones, and the cloud picks the zone of each new VM.',
-    fix: 'If pods need a certain zone, use one group per zone.',
+    fix: 'If pods need a certain zone, use one group per zone, or on AWS set `choose-zones`.',
   },
   GroupNotManaged: {
     cause: 'A group belongs to the cluster, but was not opted in or has no known maximum.',

@@ -14,6 +14,10 @@ export const FINDING_REASONS = {
     cause: 'A group’s VMs failed to launch or to join, so it is backed off.',
     fix: 'Mend the cause that the message quotes.',
   },
+  OfferingsBackedOff: {
+    cause: 'Some of a pool’s offerings, or of a group’s zones, failed to launch or to join. Davit uses the others.',
+    fix: 'None for a stock-out. Otherwise mend the cause that the message quotes.',
+  },
   GroupKeepsFailing: {
     cause: 'A group’s VMs were replaced `max-reap-rounds` times and none joined.',
     fix: 'Read the boot logs that the reaper saved, and mend the launch configuration.',
@@ -91,6 +95,10 @@ export const FINDING_REASONS = {
   UninstallUnfinished: {
     cause: 'A change that Davit made has not settled, so its memory is still needed.',
     fix: 'Run `davit uninstall` again in two minutes.',
+  },
+  PoolLeftRunning: {
+    cause: 'A pool’s VMs belong to no group, so once Davit is uninstalled nothing replaces or removes them.',
+    fix: 'Drain their nodes and end the VMs.',
   },
   LeftToOtherRun: { cause: 'Another run holds the Lease, and this one did nothing.', fix: 'None.' },
   ...CLOUD_FINDING_REASONS,

@@ -1,6 +1,6 @@
 import type { Memory } from '../../model/memory.ts';
-import type { Resize } from '../../model/plan.ts';
 import type { Pod } from '../../model/pod.ts';
+import type { Growth } from '../provision/growth.ts';
 import type { Provision } from '../provision/provision.ts';
 import type { FleetNode } from '../state/fleet.ts';
 import { rememberDisruptions } from './actions.ts';
@@ -23,7 +23,7 @@ export interface Disruptions {
   /** One for each node, in the order of their names. */
   readonly decisions: readonly NodeDecision[];
   /** Launches that replace other nodes. There are some only when nothing else grows, so that limits hold. */
-  readonly launches: readonly Resize[];
+  readonly launches: readonly Growth[];
   /** The memory with what these add to it. */
   remember(memory: Memory): Memory;
 }

@@ -1,8 +1,8 @@
 // Due nodes are provisioned for together, in one simulation, so that limits and quotas hold across all their launches.
 
-import type { Resize } from '../../model/plan.ts';
 import type { Instant } from '../../model/time.ts';
 import type { SizeRequest } from '../demand/requests.ts';
+import type { Growth } from '../provision/growth.ts';
 import type { Pool } from '../provision/pools.ts';
 import { podsToEvict } from '../simulation/occupants.ts';
 import type { FleetGroup, Member } from '../state/fleet.ts';
@@ -91,7 +91,7 @@ function simulateAwayFromFailures(
 /** The nodes whose replacement begins in this plan, and what is launched for them all. */
 class Batch {
   nodes: readonly DueNode[] = [];
-  launches: readonly Resize[] = [];
+  launches: readonly Growth[] = [];
   readonly stuck = new Map<DueNode, NodeBlocker>();
   readonly #homes: readonly string[];
 
@@ -171,7 +171,7 @@ const doubtfulGroupOf = ({ member: { group } }: DueNode): FleetGroup | undefined
   group.memory.backoff && group.minimum.size > 0 ? group : undefined;
 
 /** Begins to replace as many due nodes as the disruption budget allows. Returns their launches, if any began. */
-export function replaceDue(situation: Situation, given: RemovalScope): readonly Resize[] | undefined {
+export function replaceDue(situation: Situation, given: RemovalScope): readonly Growth[] | undefined {
   const { due, underWay } = situation;
   const { lifecycle, removals, simulation, settings, fleet, now } = given;
   const ready = screenDue(situation, given);

@@ -1,6 +1,6 @@
 import type { Memory } from '../../model/memory.ts';
-import type { Resize } from '../../model/plan.ts';
 import type { Instant } from '../../model/time.ts';
+import type { Growth } from '../provision/growth.ts';
 import type { FleetGroup, Member, PlanContext } from '../state/fleet.ts';
 import type { Cause, NodeBlocker } from './blockers.ts';
 import type { Candidate } from './candidates.ts';
@@ -32,7 +32,7 @@ export interface Proposal {
   /** `cause` is a sentence, and is stored with the replacement. */
   readonly replace?: {
     readonly nodes: readonly Member[];
-    readonly launches: readonly Resize[];
+    readonly launches: readonly Growth[];
     readonly cause: string;
   };
   readonly remember?: Partial<Memory>;

@@ -1,8 +1,8 @@
-import type { Resize } from '../../model/plan.ts';
 import type { Pod, PodSpec } from '../../model/pod.ts';
 import { obtain } from '../../scheduling/maps.ts';
 import type { StepBudget } from '../../scheduling/meter.ts';
 import { podsToMove, type Request, type SizeRequest } from '../demand/requests.ts';
+import type { Growth } from '../provision/growth.ts';
 import { avoiding } from '../provision/pools.ts';
 import { type Provision, provision } from '../provision/provision.ts';
 import { hostsNamed } from '../simulation/simulation.ts';
@@ -22,7 +22,7 @@ export interface ReplacementScope extends RemovalScope {
 }
 
 export interface Simulated {
-  readonly launches: readonly Resize[];
+  readonly launches: readonly Growth[];
   /** Some pods go to nodes that are there. */
   readonly usesRoom?: boolean;
   /** Why a pod would be left without a node, if one would. */
@@ -87,7 +87,7 @@ export function simulateReplacement(nodes: readonly Member[], terms: Terms, scop
 
 export const holdsWhenSpread = (
   leaving: readonly Member[],
-  launches: readonly Resize[],
+  launches: readonly Growth[],
   scope: ReplacementScope,
 ): boolean =>
   scope.steps.spreading.run(() => survivesSpreading({ leaving, launches, pileLimit: 'NoLarger' }, scope)) ?? false;

@@ -3,11 +3,11 @@
 
 import type { Replacement } from '../../model/memory.ts';
 import { hasMark } from '../../model/node.ts';
-import type { Resize } from '../../model/plan.ts';
 import { HOUR } from '../../model/time.ts';
 import { landsOn } from '../../scheduling/lands-on.ts';
+import type { Growth } from '../provision/growth.ts';
 import { podsToEvict } from '../simulation/occupants.ts';
-import { type FleetGroup, type Member, type PlanContext, upcomingVms } from '../state/fleet.ts';
+import { type FleetGroup, type Member, type PlanContext, promisedFor, upcomingVms } from '../state/fleet.ts';
 import { startupDeadline } from '../state/health.ts';
 import { lateFeatures, wantedFeatures } from '../state/late-features.ts';
 import type { Cause, NodeBlocker } from './blockers.ts';
@@ -100,7 +100,7 @@ function hold({ member, replacement }: Replacing, delay: NodeBlocker, { lifecycl
 export function awaitLaunches(
   member: Member,
   { method, cause }: { method: string; cause: string },
-  launches: readonly Resize[],
+  launches: readonly Growth[],
   scope: RemovalScope,
 ): void {
   const bought = Object.fromEntries(launches.map(({ group, from, to }) => [group, to - from]));
@@ -110,11 +110,14 @@ export function awaitLaunches(
 
 /** Whether a node that has come for it may still get a device or a label that its pods need. */
 function awaitsFeatures(group: FleetGroup, { member, replacement }: Replacing, scope: DisruptionScope): boolean {
-  const { nodes, template, settings } = group;
+  const { nodes, settings } = group;
   const { snapshot, now } = scope;
   const late = nodes
     .filter(({ node }) => node.createdAt >= replacement.at && now < startupDeadline(node, settings))
-    .flatMap(({ node }) => (template ? lateFeatures(node, template, now) : []));
+    .flatMap((each) => {
+      const template = promisedFor(each);
+      return template ? lateFeatures(each.node, template, now) : [];
+    });
   if (late.length === 0) return false;
   const wanted = wantedFeatures({ ...snapshot, pendingPods: podsToEvict(member, scope) });
   return late.some((feature) => wanted.has(feature));

@@ -1,11 +1,11 @@
 // A plan packs pods, but the scheduler spreads them. A move that holds only when packed is undone, and tried for ever.
 
 import { hasMark } from '../../model/node.ts';
-import type { Resize } from '../../model/plan.ts';
 import type { Pod } from '../../model/pod.ts';
 import { compareText } from '../../model/text.ts';
 import type { Host, Layout } from '../../scheduling/types.ts';
 import { podsToMove } from '../demand/requests.ts';
+import type { Growth } from '../provision/growth.ts';
 import { hostsNamed } from '../simulation/simulation.ts';
 import { TemplateNodes } from '../simulation/template-nodes.ts';
 import { addedNode, type Member } from '../state/fleet.ts';
@@ -38,11 +38,11 @@ export function drainOrder(scope: DisruptionScope): (a: Member, b: Member) => nu
     compareText(a.node.name, b.node.name);
 }
 
-export function launchedHosts(launches: readonly Resize[], { simulation, fleet }: DisruptionScope): Host[] {
+export function launchedHosts(launches: readonly Growth[], { simulation }: DisruptionScope): Host[] {
   const templateNodes = new TemplateNodes(simulation);
-  return launches.flatMap(({ group, from, to }) => {
-    const grown = fleet.groups.find(({ name }) => name === group);
-    const shapes = Array.from({ length: to - from }, (_, index) => grown && addedNode(grown, index));
+  return launches.flatMap(({ group, pool, lots }) => {
+    const bought = lots.flatMap(({ count, offerings: [first] }) => Array.from({ length: count }, () => first));
+    const shapes = bought.map(({ id, shape }, index) => (id ? shape : addedNode(pool.group, index)));
     return shapes.flatMap((shape, index) => (shape ? templateNodes.newHost(shape, `${group} (trial ${index})`) : []));
   });
 }
@@ -119,7 +119,7 @@ function fitSpread(
 export interface Trial {
   readonly leaving: readonly Member[];
   /** What is bought first. */
-  readonly launches?: readonly Resize[];
+  readonly launches?: readonly Growth[];
   /** Nodes that lose their unneeded mark by it. */
   readonly takers?: readonly string[];
   readonly pileLimit?: PileLimit;

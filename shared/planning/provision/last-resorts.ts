@@ -44,9 +44,10 @@ function recheckOf(source: Purchase, { sources, templateNodes, settings, now }: 
   const { name, zones, unzoned } = group;
   const recheck = recheckFor(group);
   if (!recheck || now < recheck.dueAt) return undefined;
-  if (sources.added(source.pool) > 0) return undefined;
+  if (sources.added(source.pool) > 0 || source !== sources.of(source.pool)[0]) return undefined;
   const isUpcoming = upcomingVms(group) > 0;
-  const zone = expectedZone(zones, isUpcoming ? 0 : unzoned);
+  const zone =
+    zones.find(({ name }) => name === source.offering.id?.zone) ?? expectedZone(zones, isUpcoming ? 0 : unzoned);
   const shape = asTemplate(recheck.shape, settings, zone);
   const uses = [{ limit: { room: 1 }, amount: 1 }];
   if (!isUpcoming)

@@ -1,11 +1,13 @@
 import type { Backoff, OpenWrite } from '../../model/memory.ts';
 import type { Quota } from '../../model/node-group.ts';
+import type { OfferingId } from '../../model/offering.ts';
 import { compareText } from '../../model/text.ts';
 import type { Blocker, NoFacts } from '../state/blocker.ts';
 import type { Fleet, FleetGroup, PlanContext } from '../state/fleet.ts';
 import type { GroupBlockers } from '../state/group-blockers.ts';
 import { awaitedVms, failedVms } from '../state/launches.ts';
-import { type ClusterTotal, clusterTotals, machinesOf } from '../state/totals.ts';
+import type { FleetOffering } from '../state/offerings.ts';
+import { type ClusterTotal, clusterTotals, machinesIn, machinesOf, sizeIn } from '../state/totals.ts';
 
 /** `amount` is what one node takes of the limit, and `spent` what this plan has taken so far. */
 type Exhausted<Facts> = Facts & { amount: number; spent: number };
@@ -17,8 +19,10 @@ export type GrowthBlocker =
       Interrupted: { group: string };
       NoReadyNode: NoFacts;
       WriteInFlight: { group: string; write: OpenWrite };
-      BackedOff: { group: string; backoff: Backoff };
+      BackedOff: { group: string; backoff: Backoff; offering?: OfferingId };
       AtMaximum: Exhausted<{ group: FleetGroup }>;
+      AtPoolLimit: Exhausted<{ group: string; resource: string; max: number; present: number }>;
+      NoOfferings: { group: string };
       LeftToNextRun: Exhausted<{ group: FleetGroup }>;
       QuotaExceeded: Exhausted<{ quota: Quota; asked: number }>;
       AtClusterLimit: Exhausted<{ total: ClusterTotal; present: number }>;
@@ -45,7 +49,11 @@ export interface Use {
 function quotaLimit(quota: Quota, { groups }: Fleet, failing?: FleetGroup): Limit {
   const askedOf = (group: FleetGroup): number =>
     awaitedVms(group) + (group === failing ? Math.max(0, failedVms(group) - group.unaccounted.length) : 0);
-  const asked = groups.reduce((sum, group) => sum + askedOf(group) * (group.cloud.quotaUse[quota.name] ?? 0), 0);
+  const takenBy = (group: FleetGroup): number =>
+    group.cloud.isPool
+      ? group.ordered.reduce((sum, offering) => sum + (offering?.quotaUse[quota.name] ?? 0), 0)
+      : askedOf(group) * (group.cloud.quotaUse[quota.name] ?? 0);
+  const asked = groups.reduce((sum, group) => sum + takenBy(group), 0);
   const room = quota.limit - quota.used - asked;
   return { room, blocker: (taken) => ({ kind: 'QuotaExceeded', quota, asked, ...taken }) };
 }
@@ -62,8 +70,18 @@ function clusterLimit(total: ClusterTotal, present: number, { fleet, memory, set
   return { room: total.max - present, blocker: (taken) => ({ kind: 'AtClusterLimit', total, present, ...taken }) };
 }
 
-/** Returns what a group's new node takes of the group's own limits, and of those that groups share. */
-export function limitsOf(context: PlanContext): (group: FleetGroup) => Use[] {
+function poolLimits(pool: FleetGroup): { resource: string; limit: Limit }[] {
+  return Object.entries(pool.cloud.limits ?? {}).map(([resource, max]) => {
+    const present = machinesIn(pool).reduce((sum, machine) => sum + sizeIn(machine, resource), 0);
+    const facts = { kind: 'AtPoolLimit', group: pool.name, resource, max, present } as const;
+    return { resource, limit: { room: max - present, blocker: (taken) => ({ ...facts, ...taken }) } };
+  });
+}
+
+export type UsesOf = (node: Pick<FleetOffering, 'template' | 'quotaUse'>) => Use[];
+
+/** Returns what a group's new nodes take of the group's own limits, and of those that groups share. */
+export function limitsOf(context: PlanContext): (group: FleetGroup) => UsesOf {
   const { fleet, snapshot, settings } = context;
   const machines = machinesOf(context);
   const totals = clusterTotals(settings).map((total) => {
@@ -79,15 +97,22 @@ export function limitsOf(context: PlanContext): (group: FleetGroup) => Use[] {
       limit: { room, blocker: (taken) => ({ kind, group, ...taken }) },
       amount: 1,
     });
-    const ofQuotas = quotas.flatMap(({ quota, limit }) => {
-      const limits = failedVms(group) > 0 ? [quotaLimit(quota, fleet, group), limit] : [limit];
-      return limits.map((each) => ({ limit: each, amount: group.cloud.quotaUse[quota.name] ?? 0 }));
-    });
-    return [
-      own('AtMaximum', (group.cloud.maxSize ?? 0) - group.target),
-      ...ofQuotas,
-      ...totals.map(({ total, limit }) => ({ limit, amount: total.amountIn(group.template) })),
-      own('LeftToNextRun', group.settings['max-nodes-per-scaleup'] || Number.POSITIVE_INFINITY),
-    ].filter(({ amount }) => amount > 0);
+    const maximum = own('AtMaximum', (group.cloud.maxSize ?? 0) - group.target);
+    const perRun = own('LeftToNextRun', group.settings['max-nodes-per-scaleup'] || Number.POSITIVE_INFINITY);
+    const ofPool = poolLimits(group);
+    const ofQuotas = quotas.flatMap(({ quota, limit }) =>
+      (failedVms(group) > 0 ? [quotaLimit(quota, fleet, group), limit] : [limit]).map((each) => ({
+        quota,
+        limit: each,
+      })),
+    );
+    return ({ template, quotaUse }) =>
+      [
+        maximum,
+        ...ofPool.map(({ resource, limit }) => ({ limit, amount: sizeIn(template, resource) })),
+        ...ofQuotas.map(({ quota, limit }) => ({ limit, amount: quotaUse[quota.name] ?? 0 })),
+        ...totals.map(({ total, limit }) => ({ limit, amount: total.amountIn(template) })),
+        perRun,
+      ].filter(({ amount }) => amount > 0);
   };
 }

@@ -1,6 +1,7 @@
 // For pods that got no node: what stands between them and each pool, nearest miss first.
 
 import type { NodeShape } from '../../model/node.ts';
+import type { OfferingId } from '../../model/offering.ts';
 import type { Pod } from '../../model/pod.ts';
 import { ZONE_LABEL, ZONE_LABELS } from '../../model/well-known.ts';
 import { matchesNode } from '../../scheduling/rules/node-affinity.ts';
@@ -11,8 +12,9 @@ import type { Blocker, NoFacts } from '../state/blocker.ts';
 import { labelKeysOf } from '../state/late-features.ts';
 import { asTemplate } from '../state/template.ts';
 import { expectedZone } from '../state/zones.ts';
-import { type LabelGap, labelGaps, totalOf } from './label-gap.ts';
+import { type LabelGap, labelGaps } from './label-gap.ts';
 import type { GrowthBlocker } from './limits.ts';
+import { labelDistance, nearestOfferings, shortfall } from './nearest-offerings.ts';
 import type { PodSet } from './pod-sets.ts';
 import type { Pool } from './pools.ts';
 import type { ProvisionScope } from './sources.ts';
@@ -24,7 +26,7 @@ const CLASSES_AT_ONCE = 50;
 /** What putting a class's misses into words costs, in checks of that class. */
 const WORDING = 200;
 
-export type Miss = { readonly pool: Pool } & Blocker<{
+export type Miss = { readonly pool: Pool; readonly offering?: OfferingId } & Blocker<{
   NoTemplate: NoFacts;
   /** `isLearned`: the node that the group declares would have taken the pod. `zone`: the pod may need another. */
   DoesNotFit: { misfits: readonly Misfit[]; gaps: readonly LabelGap[]; isLearned: boolean; zone?: string };
@@ -61,7 +63,7 @@ function doesNotFit(pool: Pool, pod: Pod, host: Host, misfits: readonly Misfit[]
   const declared =
     memory.learned && cloud.template && asTemplate(cloud.template, settings, expectedZone(zones, unzoned));
   const isLearned = !!declared && misfits.some(({ rule }) => declarationAllows(rule, pod, declared, host));
-  const isZonal = zones.length > 1 && misfits.some((misfit) => dependsOnZone(pod, misfit));
+  const isZonal = !pool.group.offerings && zones.length > 1 && misfits.some((misfit) => dependsOnZone(pod, misfit));
   return {
     kind: 'DoesNotFit',
     pool,
@@ -72,50 +74,38 @@ function doesNotFit(pool: Pool, pod: Pod, host: Host, misfits: readonly Misfit[]
   };
 }
 
-/** The share of the scarcest request that the host lacks. Of two pools that are too small, the larger is nearer. */
-function shortfall({ sample }: PodClass, { spec, requested }: Host): number {
-  const { requests } = sample.spec;
-  let worst = 0;
-  for (const name in requests) {
-    const free = Math.max(0, (spec.allocatable[name] ?? 0) - (requested[name] ?? 0));
-    worst = Math.max(worst, 1 - free / (requests[name] || 1));
-  }
-  return worst;
-}
-
-/**
- * A pod's labels say which pool it is meant for. So a pool that has them and is too small is nearer than one whose
- * label is a letter off, and that is nearer, even if it is too small as well, than one whose label is quite another.
- */
-const labelDistance = (gaps: readonly LabelGap[]): number =>
-  gaps.length > 0 ? 0.5 + 2 * Math.min(totalOf(gaps), 3) : 0;
-
 function rankPool(pool: Pool, rankings: Map<PodClass, Ranked>, scope: ProvisionScope): void {
   const { draft, sources, unhelped } = scope;
   const most = scope.everyBlocker ? scope.pools.length : MOST_MISSES;
   const remoteness = pool.blocker?.kind === 'ControlPlane' ? 10 : Number(pool.blocker !== undefined) / 4;
-  /** Most pools do not make the list, so a miss is only worked out for one that does. */
+  /** Most pools do not make the list, so a miss is only worked out for one that does. Each is listed once. */
   const rank = (ranked: Ranked, distance: number, miss: () => Miss): void => {
+    const earlier = ranked.findIndex((other) => other.miss.pool === pool);
+    if (distance >= (ranked[earlier]?.distance ?? Number.POSITIVE_INFINITY)) return;
+    if (earlier >= 0) ranked.splice(earlier, 1);
     const at = ranked.findLastIndex((other) => other.distance <= distance) + 1;
     if (at < most) ranked.splice(at, 0, { distance, miss: miss() });
     ranked.length = Math.min(ranked.length, most);
   };
-  const own = sources.all.filter((source) => source.pool === pool);
+  const own = sources.of(pool);
   if (own.length === 0)
     for (const ranked of rankings.values()) rank(ranked, 0.5 + remoteness, () => ({ kind: 'NoTemplate', pool }));
-  for (const source of own) {
+  for (const [source, classes] of nearestOfferings(own, [...rankings.keys()], draft.layout.meter)) {
+    const { id: offering, isScarce } = source.offering;
     const blockers = sources.blockers(source);
-    if (blockers.length === 0 && pool.isUnderReclaim) blockers.push({ kind: 'Interrupted', group: pool.name });
-    const blocked: Miss = { kind: 'CannotGrow', pool, blockers };
+    if (blockers.length === 0 && isScarce) blockers.push({ kind: 'Interrupted', group: pool.name });
+    const blocked: Miss = { kind: 'CannotGrow', pool, offering, blockers };
     draft.probe(source, (host) => {
-      for (const [podClass, ranked] of rankings) {
+      for (const podClass of classes) {
+        const ranked = rankings.get(podClass) as Ranked;
         const gaps = labelGaps(podClass.sample.spec, host.spec.labels);
-        const lack = shortfall(podClass, host) / 2 + labelDistance(gaps);
+        const free = (name: string): number => (host.spec.allocatable[name] ?? 0) - (host.requested[name] ?? 0);
+        const lack = shortfall(podClass, free) / 2 + labelDistance(gaps);
         const onlyAFitCounts = remoteness + 1 + lack >= (ranked[most - 1]?.distance ?? Number.POSITIVE_INFINITY);
         if (onlyAFitCounts && (lack > 0 || draft.layout.check(podClass, host))) continue;
         const misfits = draft.layout.checkAll(podClass, host);
         rank(ranked, remoteness + misfits.length + lack, () => {
-          if (misfits.length > 0) return doesNotFit(pool, podClass.sample, host, misfits, gaps);
+          if (misfits.length > 0) return { ...doesNotFit(pool, podClass.sample, host, misfits, gaps), offering };
           const useless = unhelped.blocker(pool.group, podClass);
           return useless ? { ...useless, pool } : blocked;
         });

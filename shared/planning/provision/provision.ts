@@ -1,5 +1,4 @@
 import type { GroupMemory, Memory } from '../../model/memory.ts';
-import type { Resize } from '../../model/plan.ts';
 import type { Pod } from '../../model/pod.ts';
 import { obtain } from '../../scheduling/maps.ts';
 import type { Host, PodClass } from '../../scheduling/types.ts';
@@ -10,12 +9,12 @@ import { TemplateNodes } from '../simulation/template-nodes.ts';
 import type { FleetGroup } from '../state/fleet.ts';
 import { Draft, type Source } from './draft.ts';
 import { fillUpcoming } from './fill-upcoming.ts';
+import { type Growth, growthOf } from './growth.ts';
 import { tryLastResorts } from './last-resorts.ts';
 import type { GrowthBlocker } from './limits.ts';
 import { type Unplaced, unplacedAmong } from './misses.ts';
 import { pack } from './pack.ts';
 import { chainOf } from './packing/expanders.ts';
-import { Spending } from './packing/spending.ts';
 import { isWaiting, type PodSet, podSetsOf } from './pod-sets.ts';
 import { type Pool, spendOnEmptyNodes } from './pools.ts';
 import { planPortion } from './portions.ts';
@@ -54,7 +53,7 @@ export type Destination = Pick<UpcomingNode, 'host'> & Partial<UpcomingNode>;
 export interface Provision {
   readonly placements: readonly Placement[];
   /** The launches to send. */
-  readonly launches: readonly Resize[];
+  readonly launches: readonly Growth[];
   readonly unplaced: readonly Unplaced[];
   readonly unmet: readonly (SizeRequest & { readonly blocker: GrowthBlocker })[];
   /** The present nodes that pods were given, with those pods. */
@@ -131,17 +130,6 @@ function placementsOf(draft: Draft, upcoming: readonly UpcomingNode[]): (Placeme
   );
 }
 
-function launchesOf({ extra = 0 }: Supply, { pools, sources, draft }: ProvisionScope): Resize[] {
-  const spending = new Spending(draft.spending);
-  // A last resort gets no nodes on top.
-  const growing = new Set(sources.all.filter((source) => draft.opened(source) > 0).map(({ pool }) => pool));
-  return pools.flatMap((pool) => {
-    const onTop = growing.has(pool) ? spendOnEmptyNodes(pool, extra, spending).count : 0;
-    const [from, added] = [pool.group.target, sources.added(pool) + onTop];
-    return added > 0 ? { group: pool.name, from, to: from + added } : [];
-  });
-}
-
 /**
  * Finds room for the requests: on the nodes that are there, then on upcoming nodes, then by launching more. The pods
  * stay placed in the simulation. To ask "what if?", call it inside `layout.suppose`.
@@ -164,7 +152,7 @@ export function provision(given: SimulationScope, requests: readonly Request[], 
       const request = requests.filter((each) => each.origin === 'Minimum').find(({ group }) => group === pool.group);
       return request ? { request, ...spendOnEmptyNodes(pool, request.size - pool.group.target, draft.spending) } : [];
     });
-    const forMinimums = new Map(minimums.map(({ request, count }) => [request.group.name, count]));
+    const forMinimums = new Map(minimums.map(({ request, offerings }) => [request.group.name, offerings]));
     const known = { ...given, templateNodes, pools: supply.pools, draft, unhelped, forMinimums };
     const scope = { ...known, sources: new Sources(known), chain: chainOf(given.settings) };
     const upcoming = podSets.length > 0 ? findNodes(podSets, simulated, { ...supply, diligence }, scope) : [];
@@ -194,7 +182,7 @@ export function provision(given: SimulationScope, requests: readonly Request[], 
       ...nominees.map(([pod, host]): Placement => ({ pods: [pod], kind: 'nominated', nodes: [{ host }] })),
       ...placements,
     ],
-    launches: launchesOf(supply, scope),
+    launches: growthOf(supply.extra ?? 0, scope),
     unplaced,
     unmet: minimums.flatMap(({ request, blocker }) => (blocker ? { ...request, blocker } : [])),
     reserved,

@@ -20,7 +20,7 @@ function withNoOtherHope(podSets: readonly PodSet[], scope: ProvisionScope): rea
     const grewLately = now < (source.pool.group.memory.grewAt ?? 0) + SETTLING_TIME;
     return grewLately && blockers.length > 0 && blockers.every(isPassing) && draft.canOpen(source);
   };
-  const settling = sources.all.filter((source) => !source.pool.isUnderReclaim && isSettling(source));
+  const settling = sources.all.filter((source) => !source.offering.isScarce && isSettling(source));
   return fittingNone(podSets, { sources: settling, chain }, draft);
 }
 
@@ -33,7 +33,7 @@ export function buyAwayFromReclaim(
 ): void {
   const { sources, chain, draft } = scope;
   const all = sources.available();
-  const safe = all.filter(({ pool }) => !pool.isUnderReclaim);
+  const safe = all.filter(({ offering }) => !offering.isScarce);
   const bought = buyHosts(podSets, { sources: safe, chain, diligence }, draft, present);
   if (safe.length === all.length) return;
   buyHosts(withNoOtherHope(podSets, scope), { sources: all, chain, diligence }, draft, [...present, ...bought]);

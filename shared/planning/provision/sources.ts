@@ -1,5 +1,5 @@
 import { obtain } from '../../scheduling/maps.ts';
-import type { Host } from '../../scheduling/types.ts';
+import type { Host, PodClass } from '../../scheduling/types.ts';
 import type { SimulationScope } from '../simulation/simulation.ts';
 import type { TemplateNodes } from '../simulation/template-nodes.ts';
 import { addedNode } from '../state/fleet.ts';
@@ -8,7 +8,7 @@ import type { Draft, Source } from './draft.ts';
 import type { GrowthBlocker, Use } from './limits.ts';
 import type { Expander } from './packing/expanders.ts';
 import type { Appeal } from './packing/types.ts';
-import { growthBlockers, luckOf, type Offering, type Pool } from './pools.ts';
+import { growthBlockers, luckOf, type Offering, type Pool, vmsInZone } from './pools.ts';
 import { areSimilar, type Likeness, likenessOf } from './similar.ts';
 import type { Unhelped } from './unhelped.ts';
 
@@ -24,8 +24,8 @@ export interface SourcesScope extends SimulationScope {
   readonly draft: Draft;
   readonly templateNodes: TemplateNodes;
   readonly unhelped: Unhelped;
-  /** How many nodes each pool gets for its minimum, by name. */
-  readonly forMinimums: ReadonlyMap<string, number>;
+  /** The nodes that each pool gets for its minimum, by name. */
+  readonly forMinimums: ReadonlyMap<string, readonly Offering[]>;
 }
 
 /** The pools' offerings, as sources of hosts for the packer. */
@@ -33,11 +33,23 @@ export class Sources {
   /** One for each offering whose shape is known. */
   readonly all: readonly Purchase[];
   readonly #scope: SourcesScope;
+  readonly #byPool: ReadonlyMap<Pool, readonly Purchase[]>;
   readonly #likenesses = new Map<Source, Likeness>();
 
   constructor(scope: SourcesScope) {
     this.#scope = scope;
-    this.all = scope.pools.flatMap((pool) => pool.offerings.flatMap((each) => this.#purchaseOf(pool, each) ?? []));
+    this.#byPool = new Map(scope.pools.map((pool) => [pool, this.#purchasesIn(pool)]));
+    this.all = [...this.#byPool.values()].flat();
+  }
+
+  /** In the order of its offerings. */
+  of(pool: Pool): readonly Purchase[] {
+    return this.#byPool.get(pool) ?? [];
+  }
+
+  /** Whether it is no variant. */
+  isOrdinary(source: Purchase): boolean {
+    return this.of(source.pool).includes(source);
   }
 
   blockers({ pool, offering }: Purchase): GrowthBlocker[] {
@@ -46,58 +58,87 @@ export class Sources {
 
   /** Those that can add a node now. */
   available(): Purchase[] {
-    return this.all.filter((source) => this.blockers(source).length === 0);
+    return this.all.filter((source) => this.#isAvailable(source));
   }
 
-  /** The sources as they were before each pool was asked for these many nodes. The limits must be given back too. */
-  before(asked: ReadonlyMap<string | undefined, number>): Source[] {
+  /** The sources as they were before these nodes were asked for. Each comes with the hosts to give back to the limits. */
+  before(asked: readonly { group?: string; offering?: string }[]): { source: Purchase; hosts: number }[] {
+    const counts = new Map<string, number>();
+    const stockOf = (group = '', offering = ''): string => `${group} ${offering}`;
+    for (const { group, offering } of asked)
+      counts.set(stockOf(group, offering), (counts.get(stockOf(group, offering)) ?? 0) + 1);
     return this.all.flatMap((source) => {
-      const count = asked.get(source.group) ?? 0;
-      const balance = source.balance && { ...source.balance, size: source.balance.size - count };
-      return count > 0 || this.blockers(source).length === 0 ? { ...source, balance } : [];
+      const stock = stockOf(source.group, source.offering.key);
+      const hosts = counts.get(stock) ?? 0;
+      // A prepaid offering and its twin are one stock.
+      counts.delete(stock);
+      const balance = source.balance && { ...source.balance, size: source.balance.size - hosts };
+      return hosts > 0 || this.#isAvailable(source) ? { source: { ...source, balance }, hosts } : [];
     });
   }
 
   /** Another kind of purchase from an offering, for use once the ordinary ones are made. */
   variantOf(ordinary: Purchase, { shape, uses = [], prepare = (host) => host }: Variant): Purchase {
-    const { pool } = ordinary;
-    const open = (): Host => prepare(this.#newHost(pool, this.added(pool), shape));
+    const { pool, offering } = ordinary;
+    const open = (): Host => prepare(this.#newHost(pool, offering, this.added(pool), shape));
     return { ...ordinary, shape: shape ?? ordinary.shape, uses: [...ordinary.uses, ...uses], open, balance: undefined };
   }
 
   /** How many nodes the plan adds to the pool so far. */
   added({ name }: Pool): number {
-    return (this.#scope.forMinimums.get(name) ?? 0) + this.#scope.draft.bought(name);
+    return (this.#scope.forMinimums.get(name)?.length ?? 0) + this.#scope.draft.bought(name);
   }
 
   /** How the expanders see a node of this group that is not bought now. */
-  appealOf(group = ''): Appeal {
-    const [offering] = this.#scope.pools.find(({ name }) => name === group)?.offerings ?? [];
+  appealOf(group = '', key?: string): Appeal {
+    const { offerings = [] } = this.#scope.pools.find(({ name }) => name === group) ?? {};
+    const offering = offerings.find((each) => each.key === key) ?? offerings[0];
     return { price: offering?.price, priority: offering?.priority ?? 0, luck: luckOf(group, this.#scope) };
   }
 
-  #purchaseOf(pool: Pool, offering: Offering): Purchase | undefined {
-    const { settings, forMinimums, unhelped } = this.#scope;
-    const { shape } = offering;
-    if (!shape) return undefined;
-    const first = forMinimums.get(pool.name) ?? 0;
-    const isSimilar = (other: Source): boolean => areSimilar(this.#likeness(source), this.#likeness(other), settings);
-    const source: Purchase = {
-      ...offering,
-      kind: 'purchase',
-      group: pool.name,
-      pool,
-      offering,
-      shape,
-      open: (opened) => this.#newHost(pool, first + opened),
-      declines: (podClass) => unhelped.blocker(pool.group, podClass) !== undefined,
-      balance: settings['balance-similar-node-groups'] ? { size: pool.group.target + first, isSimilar } : undefined,
-    };
-    return source;
+  /** A prepaid offering that is used up has nothing to say of itself. */
+  #isAvailable(source: Purchase): boolean {
+    return this.#scope.draft.canOpen(source) && this.blockers(source).length === 0;
   }
 
-  #newHost({ name, group }: Pool, index: number, shape = addedNode(group, index)): Host {
-    return this.#scope.templateNodes.newHost(shape as Template, `${name} (new ${index + 1})`);
+  #purchasesIn(pool: Pool): Purchase[] {
+    const { settings, forMinimums, unhelped } = this.#scope;
+    const { group, name } = pool;
+    const planned = forMinimums.get(name) ?? [];
+    const balancesGroups = settings['balance-similar-node-groups'];
+    const declines = (podClass: PodClass): boolean => unhelped.blocker(group, podClass) !== undefined;
+    return pool.offerings.flatMap((offering, place) => {
+      const { shape, id, price, priority, luck, uses } = offering;
+      if (!shape) return [];
+      const first = planned.filter((each) => each === offering).length;
+      const isSimilar = (other: Source): boolean =>
+        other.group === name ||
+        (balancesGroups &&
+          other.balance !== undefined &&
+          areSimilar(this.#likeness(source), this.#likeness(other), settings));
+      const sizeOf = (): number => (id ? vmsInZone(group, id.zone) : group.target) + first;
+      const source: Purchase = {
+        kind: 'purchase',
+        group: name,
+        pool,
+        offering,
+        shape,
+        price,
+        priority,
+        luck,
+        uses,
+        open: (opened) => this.#newHost(pool, offering, first + opened, undefined, place),
+        declines,
+        balance: !group.cloud.isPool && (balancesGroups || id) ? { size: sizeOf(), isSimilar } : undefined,
+      };
+      return source;
+    });
+  }
+
+  #newHost({ name, group }: Pool, offering: Offering, index: number, given?: Template, place = -1): Host {
+    const shape = given ?? (offering.id ? offering.shape : addedNode(group, index));
+    const number = offering.id ? `${place + 1}.${index + 1}` : index + 1;
+    return this.#scope.templateNodes.newHost(shape as Template, `${name} (new ${number})`);
   }
 
   #likeness(source: Source): Likeness {
@@ -112,6 +153,7 @@ export class Sources {
 }
 
 export interface Purchase extends Source {
+  readonly kind: 'purchase';
   readonly pool: Pool;
   readonly offering: Offering;
 }

@@ -9,7 +9,7 @@ import type { Host, Layout, Misfit, PodClass, Rule } from '../../scheduling/type
 import { hostsNamed, type Simulation, type SimulationScope } from '../simulation/simulation.ts';
 import { preemptDaemons, type TemplateNodes } from '../simulation/template-nodes.ts';
 import type { Blocker } from '../state/blocker.ts';
-import type { FleetGroup, PlanContext } from '../state/fleet.ts';
+import { type FleetGroup, type PlanContext, promisedFor } from '../state/fleet.ts';
 import { isTroubled } from '../state/teachers.ts';
 import type { PodSet } from './pod-sets.ts';
 
@@ -89,7 +89,8 @@ function judgeGroup(group: FleetGroup, podSets: readonly PodSet[], scope: Scope)
   const entries = new Map(Object.entries(group.memory.unhelped ?? {}).filter(([, until]) => until > now));
   const seen = new Map<PodClass, Evidence & { key: string; until: Instant }>();
   const [node, ...others] = freshNodesOf(group, scope);
-  const [host, { template }] = [node && hosts.get(node.name), group];
+  const member = group.nodes.find((each) => each.node === node);
+  const [host, template] = [node && hosts.get(node.name), member && promisedFor(member)];
   if (!node || !host || !template) return { entries, seen };
 
   const forget = (podClass: PodClass): void => {

@@ -1,10 +1,10 @@
 // Nodes that come without being bought for these pods: those on their way, and those that the reaper could bring.
 
-import { isMark, type Node } from '../../model/node.ts';
+import { isMark, type Node, registeredTaints } from '../../model/node.ts';
 import type { Instant } from '../../model/time.ts';
-import { ZONE_LABEL } from '../../model/well-known.ts';
+import { POOL_LABEL } from '../../model/well-known.ts';
 import type { Host, HostSpec } from '../../scheduling/types.ts';
-import type { Fleet, FleetGroup, PlanContext } from '../state/fleet.ts';
+import { type Fleet, type FleetGroup, type PlanContext, templateOf } from '../state/fleet.ts';
 import { isLeaving, startupDeadline } from '../state/health.ts';
 import { lateDevices } from '../state/late-features.ts';
 import { awaitedVms, failedVms } from '../state/launches.ts';
@@ -20,6 +20,8 @@ import type { ProvisionScope, SourcesScope } from './sources.ts';
 export interface UpcomingNode {
   readonly host: Host;
   readonly group?: string;
+  /** Its key, where a launch names one. */
+  readonly offering?: string;
   /** When it is no longer waited for. */
   readonly dueAt: Instant;
 }
@@ -29,11 +31,13 @@ function onceStarted(node: Node, template: Template | undefined, { settings, now
   const passes = node.ready ? isStartupTaint : isPassingTaint;
   const own = (template?.perNodeLabels ?? []).map((key) => [key, node.name]);
   const advertised = Object.entries(node.allocatable).filter(([, amount]) => amount > 0);
+  const getsTaints = template && POOL_LABEL in template.labels && !(POOL_LABEL in node.labels);
+  const taints = getsTaints ? registeredTaints(node.taints, template) : node.taints;
   const late = template ? lateDevices(node, template, now) : [];
   return {
     ...node,
     labels: { ...template?.labels, ...Object.fromEntries(own), ...node.labels },
-    taints: node.taints.filter((taint) => !isMark(taint) && !passes(taint, settings)),
+    taints: taints.filter((taint) => !isMark(taint) && !passes(taint, settings)),
     allocatable: { ...template?.allocatable, ...Object.fromEntries([...advertised, ...late]) },
     attachLimits: template?.attachLimits,
   };
@@ -42,38 +46,49 @@ function onceStarted(node: Node, template: Template | undefined, { settings, now
 function addStartingNodes(scope: SourcesScope): UpcomingNode[] {
   const { hosts, layout } = scope.simulation;
   const notices = standingNotices(scope);
-  return scope.fleet.nodes.flatMap(({ node, health, group }) => {
+  return scope.fleet.nodes.flatMap(({ node, health, group, instance }) => {
     const present = hosts.get(node.name);
     if (!present || health !== 'starting' || isLeaving(node) || goesAnyway(notices.get(node.name))) return [];
     const pods = [...present.pods];
     layout.removeHost(present);
-    const template = group?.templates?.inZone(node.labels[ZONE_LABEL]) ?? group?.templates?.after(0);
+    const template = (group && templateOf(group, instance, node)) ?? group?.templates?.after(0);
+    const offering = instance && group?.offerings?.of(instance)?.key;
     const host = scope.templateNodes.withDaemons(onceStarted(node, template, scope), pods, template);
-    return [{ host, group: group?.name, dueAt: startupDeadline(node, group?.settings ?? scope.settings) }];
+    return [{ host, group: group?.name, offering, dueAt: startupDeadline(node, group?.settings ?? scope.settings) }];
   });
 }
 
-type Unregistered = { readonly template?: Template; readonly dueAt: Instant };
+type Unregistered = { readonly template?: Template; readonly offering?: string; readonly dueAt: Instant };
 
 /** Puts a host into the simulation for each node of this plan's minimums and, with `earlier`, for each other upcoming one. */
 export function addUpcomingNodes(earlier: boolean, scope: SourcesScope): UpcomingNode[] {
   const { fleet, memory, settings, now, templateNodes, forMinimums } = scope;
   const hostsFor = (group: string, vms: readonly Unregistered[]): UpcomingNode[] =>
-    vms.flatMap(({ template, dueAt }, index) =>
-      template ? { host: templateNodes.newHost(template, `${group} (upcoming ${index + 1})`), group, dueAt } : [],
+    vms.flatMap(({ template, offering, dueAt }, index) =>
+      template
+        ? { host: templateNodes.newHost(template, `${group} (upcoming ${index + 1})`), group, offering, dueAt }
+        : [],
     );
   const inGroup = (group: FleetGroup): UpcomingNode[] => {
-    const { name, booting, launch, templates } = group;
+    const { name, booting, launch, templates, offerings, ordered } = group;
     const asked: Unregistered[] = [
       ...booting.flatMap(({ node, instance, dueAt }) =>
-        node ? [] : { template: templates?.inZone(instance.zone), dueAt },
+        node ? [] : { template: templateOf(group, instance), offering: offerings?.of(instance)?.key, dueAt },
       ),
-      ...Array(awaitedVms(group)).fill({ dueAt: launch.dueAt }),
+      ...Array.from({ length: awaitedVms(group) }, (_, index) => ({
+        template: ordered[index]?.template,
+        offering: ordered[index]?.key,
+        dueAt: launch.dueAt,
+      })),
     ];
-    const planned = Array(forMinimums.get(name) ?? 0).fill({ dueAt: now + group.settings['max-node-provision-time'] });
+    const planned = (forMinimums.get(name) ?? []).map(({ id, key, shape }) => ({
+      template: id && shape,
+      offering: key,
+      dueAt: now + group.settings['max-node-provision-time'],
+    }));
     const vms: Unregistered[] = earlier ? [...asked, ...planned] : planned;
     let launches = 0;
-    const zoned = vms.map(({ template, dueAt }) => ({ template: template ?? templates?.after(launches++), dueAt }));
+    const zoned = vms.map((vm) => ({ ...vm, template: vm.template ?? templates?.after(launches++) }));
     return hostsFor(name, zoned);
   };
   const inUnreadable = ({ name, template, upcoming }: Fleet['unreadable'][number]): UpcomingNode[] => {

@@ -54,6 +54,7 @@ export const replaceableGroups = ({ fleet }: PlanContext, guards: readonly Guard
   fleet.groups.filter(
     (group) =>
       !group.blockers.grow &&
+      !group.cloud.isPool &&
       !keepsFailing(group) &&
       group.longUnregistered.some((vm) => !lastingBlocker(vm, group, guards)),
   );
@@ -72,10 +73,12 @@ export function reapGroup(
   let spare = group.target - shrinkage - group.minimum.size;
   return group.longUnregistered.map((vm): VmDecision => {
     const blocker = lastingBlocker(vm, group, guards) ?? passingBlocker(vm, group, now);
-    const replace = wanted > 0 || spare <= 0;
+    // The scaler launches anew for a pool, from an offering that has not just failed.
+    const replace = !group.cloud.isPool && (wanted > 0 || spare <= 0);
     if (blocker) return { vm, group, blocker };
     // Pods that were not planned may wait for its replacement.
-    if (!replace && provided.unplanned > 0) return { vm, group, blocker: { kind: 'MayBeWanted' } };
+    if (!replace && !group.cloud.isPool && provided.unplanned > 0)
+      return { vm, group, blocker: { kind: 'MayBeWanted' } };
     if (replace && keepsFailing(group)) return { vm, group, blocker: { kind: 'KeepsFailing' } };
     if (replace) wanted--;
     else spare--;

@@ -1,5 +1,5 @@
 import type { Backoff } from '../../model/memory.ts';
-import type { NodeGroup, Quota } from '../../model/node-group.ts';
+import type { Quota } from '../../model/node-group.ts';
 import type { Settings } from '../../model/settings/settings.ts';
 import { count, truncate } from '../../model/text.ts';
 import { formatDuration, type Instant, type Millis } from '../../model/time.ts';
@@ -49,16 +49,14 @@ export function lateness(reason: 'NeverJoined' | 'Timeout', vms: number, { setti
   return { at: now, reason, message: messages[reason] };
 }
 
-/** Forgets a back-off whose failure is long past, and ends one for a quota once that quota is raised. */
+/** Forgets a back-off whose failure is long past, and ends one for a quota once one of the `used` quotas is raised. */
 export function followBackoff(
   backoff: Backoff | undefined,
-  group: NodeGroup,
-  quotas: readonly Quota[],
+  used: readonly Quota[],
   { settings, now }: Occasion,
 ): Backoff | undefined {
   if (!backoff || now >= backoff.until)
     return backoff && now - backoff.failedAt <= settings['node-group-backoff-reset-timeout'] ? backoff : undefined;
-  const used = quotas.filter(({ name }) => Object.hasOwn(group.quotaUse, name));
   if (backoff.reason !== 'Quota' || used.length === 0) return backoff;
   const raised = used.some(({ name, limit }) => limit > (backoff.quotaLimits?.[name] ?? limit));
   const quotaLimits = Object.fromEntries(used.map(({ name, limit }) => [name, limit]));

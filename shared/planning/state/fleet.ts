@@ -3,9 +3,12 @@ import type { Node } from '../../model/node.ts';
 import type { Instance, NodeGroup } from '../../model/node-group.ts';
 import type { Settings } from '../../model/settings/settings.ts';
 import { HOUR, type Instant } from '../../model/time.ts';
+import { ZONE_LABEL } from '../../model/well-known.ts';
 import type { GroupBlockers } from './group-blockers.ts';
 import type { PlanInput } from './input.ts';
 import { awaitedVms, type Launch } from './launches.ts';
+import type { FleetOffering, Offerings } from './offerings.ts';
+import type { Commitment } from './prepaid.ts';
 import type { Readiness } from './schedules.ts';
 import type { Sleep } from './sleep.ts';
 import { mostHopeful, type Template, type Templates, withoutEdits } from './template.ts';
@@ -25,6 +28,7 @@ export interface FleetNode {
   /** Both absent for a node outside every group that could be read. */
   readonly group?: FleetGroup;
   readonly instance?: Instance;
+  readonly hourlyPrice?: number;
 }
 
 /** A node of a group that could be read. */
@@ -71,8 +75,16 @@ export interface FleetGroup {
   readonly memory: GroupMemory;
   /** The target, with an open write counted as done. */
   readonly target: number;
+  /** Absent in a pool, whose VMs differ. */
   readonly hourlyPrice?: number;
-  /** The next node that growth would add. */
+  /** What a VM costs beyond what is prepaid. */
+  priceOf(instance: Instance): number | undefined;
+  /** Present where a launch names what it wants: in a pool, and in a group whose zones Davit chooses. */
+  readonly offerings?: Offerings;
+  backoffOf(offering: FleetOffering): Backoff | undefined;
+  /** One for each VM of an order that got no answer. They are part of `target`. */
+  readonly ordered: readonly (FleetOffering | undefined)[];
+  /** The next node that growth would add. Absent in a pool. */
   readonly template?: Template;
   readonly templates?: Templates;
   /** Where it launches, by name. Empty if only its template tells. */
@@ -100,6 +112,7 @@ export interface Fleet {
   readonly nodes: readonly FleetNode[];
   readonly readiness: Readiness;
   readonly sleep: Sleep;
+  readonly commitments: readonly Commitment[];
   /** Groups that could not be read, with their remembered target and shape. */
   readonly unreadable: readonly {
     readonly name: string;
@@ -124,6 +137,18 @@ export const workingMembers = ({ nodes }: Fleet): Member[] =>
 export interface PlanContext extends PlanInput {
   readonly fleet: Fleet;
 }
+
+/** What the VM's node is like once it has started. Undefined where that depends on a zone that is not known. */
+export const templateOf = (
+  { offerings, templates }: FleetGroup,
+  instance: Instance | undefined,
+  node?: Node,
+): Template | undefined =>
+  templates?.inZone(node?.labels[ZONE_LABEL] ?? instance?.zone) ?? (instance && offerings?.of(instance)?.template);
+
+/** What a member is held against: the template of its own offering, or else that of its group's next node. */
+export const promisedFor = ({ group, instance, node }: FleetNode): Template | undefined =>
+  (group?.offerings && templateOf(group, instance, node)) ?? group?.template;
 
 /** The group's node number `index` among those that a plan adds, counted from 0. */
 export const addedNode = ({ templates, unzoned }: FleetGroup, index: number): Template | undefined =>

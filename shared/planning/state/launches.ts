@@ -139,6 +139,7 @@ function observe(stored: Launch['stored'], seen: Observation, occasion: Occasion
   // A scale set does not try again by itself, so its back-off must end even if the withdrawal is blocked or refused.
   const isGivenUp = group.replacesByRegrowing && backoff && now >= backoff.until + patience;
   const lastSeenAt = Math.max(failedAt, latestOf(group.failures)?.at ?? 0) || undefined;
+  const quotas = seen.quotas.filter(({ name }) => Object.hasOwn(group.quotaUse, name));
   const isRecent = (at: Instant): boolean => now - at < settings['node-group-backoff-reset-timeout'];
   return {
     phase: hasFailed ? 'Failed' : (write && WRITTEN[write.kind]) || (unfilled > 0 ? 'Accepted' : 'Filled'),
@@ -151,7 +152,7 @@ function observe(stored: Launch['stored'], seen: Observation, occasion: Occasion
       // No function lives for an hour, and a token that the cloud will not take again must not stall its group.
       unanswered: unanswered && group.targetSize < unanswered.to && now < unanswered.at + HOUR ? unanswered : undefined,
       pastFailureAt: unfilledOf(group) === 0 && unfilled === 0 ? lastSeenAt : stored.pastFailureAt,
-      backoff: followBackoff(backoff, group, seen.quotas, occasion),
+      backoff: followBackoff(backoff, quotas, occasion),
       reaped: reaped && !seen.hasJoined && isRecent(reaped.at) ? reaped : undefined,
       owed: owed && !seen.isAsleep && isStillOwed(owed, seen, now) ? owed : undefined,
     },

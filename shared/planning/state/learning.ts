@@ -62,7 +62,7 @@ function withoutOddities(known: LearnedShape, { template: declared }: NodeGroup)
 }
 
 /** The middle one, so that a static pod that someone added to one node is not charged to all. */
-function staticRequestsOf(teachers: readonly Node[], { cluster }: GroupScope): Resources | undefined {
+export function staticRequestsOf(teachers: readonly Node[], { cluster }: GroupScope): Resources | undefined {
   const sums = teachers.map(({ name }) => {
     const pods = cluster.podsOn?.get(name)?.filter((pod) => isMirror(pod) && !isFinished(pod)) ?? [];
     return sumResources(pods.flatMap((pod) => [pod.spec.requests, { pods: 1 }]));

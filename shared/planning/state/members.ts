@@ -1,24 +1,28 @@
 import type { GroupMemory, JoiningRecord } from '../../model/memory.ts';
 import type { Node, NodeShape } from '../../model/node.ts';
-import { countsTowardTarget, type Instance, instanceKey, type NodeGroup } from '../../model/node-group.ts';
+import { countsTowardTarget, type Instance, instanceKey, isVm, type NodeGroup } from '../../model/node-group.ts';
 import { mustMove } from '../../model/pod.ts';
 import { compareText } from '../../model/text.ts';
 import type { ClusterIndex } from './cluster-index.ts';
 import type { Fleet, FleetNode, Health, JoiningVm } from './fleet.ts';
 import { healthOf, startupDeadline } from './health.ts';
 import type { PlanInput } from './input.ts';
+import { awaitsLabels } from './labelling.ts';
 import { lateFeatures } from './late-features.ts';
 import { CLOCK_SLACK, isRemovedBy } from './open-write.ts';
+import type { Coverage } from './prepaid.ts';
 import type { Template } from './template.ts';
 
 /** `settings` are the group's own. */
 export interface GroupScope extends PlanInput, Pick<Fleet, 'readiness' | 'sleep'> {
   readonly cluster: ClusterIndex;
+  readonly covered: Coverage['covered'];
 }
 
-interface Shapes {
+export interface Shapes {
   readonly declared?: NodeShape;
   readonly template?: Template;
+  readonly isPooled?: boolean;
 }
 
 export interface Members {
@@ -43,9 +47,15 @@ function awaitsFeature(node: Node, template: Template | undefined, { cluster, se
   return lateFeatures(node, template, now).some((feature) => cluster.wanted().has(feature));
 }
 
-function memberHealth(node: Node, instance: Instance, { declared, template }: Shapes, scope: GroupScope): Health {
+function memberHealth(
+  node: Node,
+  instance: Instance,
+  { declared, template, isPooled }: Shapes,
+  scope: GroupScope,
+): Health {
   const health = healthOf(node, declared, scope.settings, scope.now);
-  if (health === 'ready' && awaitsFeature(node, template, scope)) return 'starting';
+  const isUnlabelled = isPooled && awaitsLabels(node) && scope.now < startupDeadline(node, scope.settings);
+  if (health === 'ready' && (isUnlabelled || awaitsFeature(node, template, scope))) return 'starting';
   if (health !== 'neverReady') return health;
   // A NotReady node with pods on it did work once, whatever its timestamps say, so it must be drained and not reaped.
   const { podsOn } = scope.cluster;
@@ -53,7 +63,9 @@ function memberHealth(node: Node, instance: Instance, { declared, template }: Sh
   return ranPods ? 'unready' : health;
 }
 
-function answersOpenRequest(instance: Instance, { askedAt, unfilledSince }: GroupMemory): boolean {
+function answersOpenRequest(instance: Instance, { askedAt, unfilledSince, orders }: GroupMemory): boolean {
+  // Only Davit launches a pool's VMs, and only they have a token.
+  if (instance.token || orders?.some(({ vms }) => vms?.some(isVm(instance.providerID)))) return true;
   if (askedAt === undefined || unfilledSince === undefined || askedAt < unfilledSince) return false;
   return instance.createdAt !== undefined && instance.createdAt >= askedAt - CLOCK_SLACK;
 }
@@ -76,11 +88,10 @@ function joiningVm(instance: Instance, node: Node | undefined, remembered: Group
 /** Joins a group's VMs with their nodes. `remembered.write` must be one that is still open. */
 export function sortMembers(
   group: NodeGroup,
-  template: Template | undefined,
+  shapesOf: (instance: Instance) => Shapes,
   remembered: GroupMemory,
   scope: GroupScope,
 ): Members {
-  const shapes = { declared: group.template, template };
   const nodes: FleetNode[] = [];
   const joining: JoiningVm[] = [];
   let counted = 0;
@@ -89,7 +100,7 @@ export function sortMembers(
   for (const [key, instance] of [...distinct].sort(([a], [b]) => compareText(a, b))) {
     const node = scope.cluster.nodeOf.get(key);
     const stays = countsTowardTarget(instance) && !isRemovedBy(remembered.write, instance);
-    const health = node && (stays ? memberHealth(node, instance, shapes, scope) : 'vanishing');
+    const health = node && (stays ? memberHealth(node, instance, shapesOf(instance), scope) : 'vanishing');
     if (node && health) nodes.push({ node, health, instance });
     if (!stays) continue;
     counted++;

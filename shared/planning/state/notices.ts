@@ -54,21 +54,29 @@ function stageOf(notice: DatedNotice, { settings, now }: Occasion): NodeNotice['
   return isEarly ? 'Early' : 'Final';
 }
 
-/** The most pressing notice of each node that has one. */
-export function standingNotices(context: PlanContext): NodeNotices {
-  const found = new Map<string, NodeNotice>();
-  if (!context.settings['drain-on-interruption']) return found;
-  const remembered = new Map(Object.entries(rememberedNotices(context)));
-  for (const { node, instance } of context.fleet.nodes) {
+/** Returns a node's most pressing notice. */
+export function noticeFinder(input: PlanInput): (member: FleetNode) => NodeNotice | undefined {
+  if (!input.settings['drain-on-interruption']) return () => undefined;
+  const remembered = new Map(Object.entries(rememberedNotices(input)));
+  return ({ node, instance }) => {
     const other = remembered.get(instanceKey(node.providerID ?? ''));
     const [first] = [...noticesOn(node), ...(other ? [dated(other)] : [])]
       // Google gives a new VM the name of the one that it took, and the Node may outlive both.
-      .filter((notice) => isStanding(notice, context.now) && notice.at >= (instance?.createdAt ?? 0))
+      .filter((notice) => isStanding(notice, input.now) && notice.at >= (instance?.createdAt ?? 0))
       // Where every new VM is at risk, replacing each one would never end.
       .filter(({ kind, at }) => kind !== 'Rebalance' || at >= node.createdAt + HOUR)
-      .map((notice) => ({ ...notice, stage: stageOf(notice, context) }))
+      .map((notice) => ({ ...notice, stage: stageOf(notice, input) }))
       .sort((a, b) => STAGES.indexOf(a.stage) - STAGES.indexOf(b.stage));
-    if (first) found.set(node.name, first);
+    return first;
+  };
+}
+
+export function standingNotices(context: PlanContext): NodeNotices {
+  const noticeOf = noticeFinder(context);
+  const found = new Map<string, NodeNotice>();
+  for (const member of context.fleet.nodes) {
+    const notice = noticeOf(member);
+    if (notice) found.set(member.node.name, notice);
   }
   return found;
 }
@@ -80,8 +88,9 @@ export const isDoomed = (notice: NodeNotice | undefined): notice is NodeNotice =
 /** A rebalance recommendation only says that the VM may go. */
 export const goesAnyway = (notice: NodeNotice | undefined): boolean => isDoomed(notice) && notice.kind !== 'Rebalance';
 
-/** Maintenance is about one host, and says nothing of a group's next VM. */
-export const isLosingVms = ({ nodes }: FleetGroup, notices: NodeNotices): boolean =>
+/** Maintenance is about one host, and says nothing of a group's next VM. A pool backs off the one offering instead. */
+export const isLosingVms = ({ nodes, cloud }: FleetGroup, notices: NodeNotices): boolean =>
+  !cloud.isPool &&
   nodes.some(({ node }: FleetNode) => (notices.get(node.name)?.kind ?? 'Maintenance') !== 'Maintenance');
 
 export const isUnderReclaim = (group: FleetGroup, notices: NodeNotices, now: Instant): boolean =>

@@ -1,5 +1,5 @@
 import type { OpenWrite } from '../../model/memory.ts';
-import { type GroupSize, type Instance, instanceKey } from '../../model/node-group.ts';
+import { countsTowardTarget, type GroupSize, type Instance, instanceKey } from '../../model/node-group.ts';
 import { type Instant, MINUTE, SECOND } from '../../model/time.ts';
 
 /** A write that the cloud has not shown for this long is taken to be lost. */
@@ -20,7 +20,7 @@ function isShown(write: OpenWrite, group: GroupSize): boolean {
       return group.targetSize <= write.to;
     case 'remove':
       return (
-        group.targetSize <= write.to &&
+        (group.isPool === true || group.targetSize <= write.to) &&
         group.instances.every((instance) => instance.state === 'Stopping' || !isRemovedBy(write, instance))
       );
   }
@@ -31,7 +31,9 @@ export function stillOpen(write: OpenWrite | undefined, group: GroupSize, now: I
   return write && now < write.at + OPEN_WRITE_TIME && !isShown(write, group) ? write : undefined;
 }
 
-export function targetWith(write: OpenWrite | undefined, targetSize: number): number {
+export function targetWith(write: OpenWrite | undefined, { targetSize, isPool, instances }: GroupSize): number {
   if (!write) return targetSize;
+  // A pool launches while a deletion is open, so the sizes in the record say nothing.
+  if (isPool) return instances.filter((vm) => countsTowardTarget(vm) && !isRemovedBy(write, vm)).length;
   return write.kind === 'grow' ? Math.max(write.to, targetSize) : Math.min(write.to, targetSize);
 }

@@ -1,10 +1,12 @@
 import { isMark, type Taint } from '../../model/node.ts';
 import type { Settings } from '../../model/settings/settings.ts';
+import { UNREGISTERED_TAINT } from '../../model/well-known.ts';
 
 const STARTUP_KEYS = [
   'node.cloudprovider.kubernetes.io/uninitialized',
   'node.kubernetes.io/not-ready',
   'node.kubernetes.io/network-unavailable',
+  UNREGISTERED_TAINT,
 ];
 
 const STARTUP_PREFIXES = [

@@ -1,15 +1,20 @@
-import type { Resize } from '../../model/plan.ts';
-import type { Fleet } from './fleet.ts';
+import { countsTowardTarget } from '../../model/node-group.ts';
+import type { Fleet, FleetGroup } from './fleet.ts';
 import { failedVms } from './launches.ts';
+import { isRemovedBy } from './open-write.ts';
 
 export const roundedMoney = (amount: number): number => Math.round(amount * 1e6) / 1e6;
 
-/** Of the VMs that exist or are waited for. */
-export const hourlyCostOf = ({ groups }: Fleet): number =>
-  groups.reduce((sum, group) => sum + (group.target - failedVms(group)) * (group.hourlyPrice ?? 0), 0);
-
-/** What the resizes add to it. A node without a price counts as `unknown`. */
-export function priceOfResizes(resizes: readonly Resize[], { groups }: Fleet, unknown: number): number {
-  const priceIn = (group: string): number => groups.find(({ name }) => name === group)?.hourlyPrice ?? unknown;
-  return resizes.reduce((sum, { group, from, to }) => sum + (to - from) * priceIn(group), 0);
+export function hourlyCostIn(group: FleetGroup): number {
+  const { cloud, target, hourlyPrice = 0, memory, ordered, priceOf } = group;
+  if (!cloud.isPool) return (target - failedVms(group)) * hourlyPrice;
+  const staying = cloud.instances.filter((vm) => countsTowardTarget(vm) && !isRemovedBy(memory.write, vm));
+  const prices = [...staying.map(priceOf), ...ordered.map((offering) => offering?.hourlyPrice)];
+  return prices.reduce<number>((sum, price = 0) => sum + price, 0);
 }
+
+/** Of the VMs that exist or are waited for. */
+export const hourlyCostOf = ({ groups }: Fleet): number => groups.reduce((sum, group) => sum + hourlyCostIn(group), 0);
+
+export const hasPrices = ({ hourlyPrice, offerings, nodes }: FleetGroup): boolean =>
+  [hourlyPrice, offerings?.all[0]?.hourlyPrice, nodes[0]?.hourlyPrice].some((price) => price !== undefined);

@@ -1,15 +1,32 @@
 import type { GroupMemory } from '../../model/memory.ts';
 import { markedSince } from '../../model/node.ts';
-import type { NodeGroup } from '../../model/node-group.ts';
+import {
+  type Instance,
+  instanceKey,
+  isZonal,
+  type LaunchFailure,
+  type NodeGroup,
+  unfilledOf,
+} from '../../model/node-group.ts';
 import type { FleetGroup, FleetNode } from './fleet.ts';
 import { blockersOn, ownershipBlocker } from './group-blockers.ts';
 import { readGroupOptions } from './group-options.ts';
 import { advanceLaunch, awaitedVms, backoffOf, type LaunchEvent, launchIn } from './launches.ts';
 import { learn } from './learning.ts';
-import { type GroupScope, joiningRecordOf, sortMembers } from './members.ts';
+import { type GroupScope, joiningRecordOf, type Shapes, sortMembers } from './members.ts';
 import { minimumOf, sparesOf } from './minimum.ts';
+import {
+  choosesZone,
+  memberFailures,
+  offeringBackoffsOf,
+  poolOfferings,
+  shunning,
+  zoneOfferings,
+} from './offerings.ts';
 import { stillOpen, targetWith } from './open-write.ts';
+import type { Ordered } from './orders.ts';
 import { earlyFailuresOf } from './out-of-service.ts';
+import { listPriceOf } from './prepaid.ts';
 import { sleepRecord } from './sleep.ts';
 import { teachersOf } from './teachers.ts';
 import { Templates } from './template.ts';
@@ -17,37 +34,65 @@ import { accountFor } from './unaccounted.ts';
 import { followVerification, isAddedVm } from './verification.ts';
 import { zonesOf } from './zones.ts';
 
-export function surveyGroup(cloud: NodeGroup, clusterScope: GroupScope): FleetGroup {
+/** Whether a failure shuns some offerings, and not the whole group. */
+const isOfOffering = (failure: LaunchFailure, cloud: NodeGroup): boolean =>
+  cloud.isPool === true || (isZonal(failure) && failure.zone !== undefined && unfilledOf(cloud) === 0);
+
+export function surveyGroup(
+  { group: cloud, orders, awaited, failures }: Ordered,
+  clusterScope: GroupScope,
+): FleetGroup {
   const { now, cluster } = clusterScope;
   const { name } = cloud;
   const { settings } = readGroupOptions(cloud, clusterScope.settings);
   const scope = { ...clusterScope, settings };
   const earlier: GroupMemory = scope.memory.groups[name] ?? {};
   const write = stillOpen(earlier.write, cloud, now);
-  const target = targetWith(write, cloud.targetSize);
+  const target = targetWith(write, cloud) + awaited.length;
 
-  const teachers = teachersOf(cloud, scope);
-  const learned = learn(cloud, teachers, earlier.learned, scope);
+  const teachers = cloud.isPool ? [] : teachersOf(cloud, scope);
+  const learned = cloud.isPool ? undefined : learn(cloud, teachers, earlier.learned, scope);
   const shape = learned ? { ...learned, teachers: teachers.map(({ name }) => name) } : cloud.template;
   const zones = zonesOf(cloud, cluster.nodeOf);
-  const templates = shape && new Templates(shape, zones, settings);
+  const templates = shape && !cloud.isPool ? new Templates(shape, zones, settings) : undefined;
+  const isPriced = !cloud.isPool && Object.hasOwn(settings['hourly-price'], name);
+  const hourlyPrice = isPriced ? settings['hourly-price'][name] : cloud.hourlyPrice;
+  const inZones = choosesZone(cloud, settings) ? zoneOfferings(cloud, templates, hourlyPrice) : undefined;
+  const offerings = cloud.isPool ? poolOfferings(cloud, scope) : inZones;
+  const own: Shapes = { declared: cloud.template, template: templates?.after(0) };
+  const shapesOf = (vm: Instance): Shapes => {
+    const template = offerings?.of(vm)?.template;
+    return cloud.isPool ? { declared: template, template, isPooled: true } : own;
+  };
+  const priceOf = (vm: Instance): number | undefined => {
+    if (!cloud.isPool) return hourlyPrice;
+    return scope.covered.has(instanceKey(vm.providerID)) ? 0 : listPriceOf(vm, cloud, settings);
+  };
 
-  const members = sortMembers(cloud, templates?.after(0), { ...earlier, write }, scope);
+  const members = sortMembers(cloud, shapesOf, { ...earlier, write }, scope);
   const registered = members.nodes.map(({ node }) => node);
   const booting = members.joining.filter(({ dueAt }) => now < dueAt);
   const longUnregistered = members.joining.filter(({ dueAt }) => now >= dueAt);
   const { outsiders, unaccounted } = accountFor(cloud, members.nodes, { ...earlier, write }, cluster.unlisted, now);
   const blockers = blockersOn(cloud, registered, scope);
-  const sleep = sleepRecord(name, target, earlier, !blockers.shrink, scope.sleep);
+  const sleep = sleepRecord(name, cloud.isPool ? 0 : target, earlier, !blockers.shrink, scope.sleep);
+
+  const neverJoined = longUnregistered.filter(({ instance }) => !joiningRecordOf(instance, scope)?.overdue);
+  const { ofOfferings = [], ofGroup = [] } = Object.groupBy(cloud.failures, (failure) =>
+    offerings && isOfOffering(failure, cloud) ? 'ofOfferings' : 'ofGroup',
+  );
+  const ofMembers = cloud.isPool ? memberFailures(members.nodes, neverJoined, scope) : [];
+  const offeringBackoffs =
+    offerings && offeringBackoffsOf(offerings, earlier, [...ofOfferings, ...failures, ...ofMembers], scope);
 
   const observed: LaunchEvent = {
     kind: 'Observed',
-    group: cloud,
+    group: { ...cloud, failures: ofGroup },
     write,
     quotas: scope.snapshot.quotas,
     unfilled: Math.max(0, target - members.counted),
     unaccounted: unaccounted.length,
-    neverJoined: longUnregistered.filter(({ instance }) => !joiningRecordOf(instance, scope)?.overdue).length,
+    neverJoined: cloud.isPool ? 0 : neverJoined.length,
     hasJoined: members.joined,
     isAsleep: sleep !== undefined,
     spareSince: Math.max(
@@ -81,9 +126,16 @@ export function surveyGroup(cloud: NodeGroup, clusterScope: GroupScope): FleetGr
       sleep,
       verification,
       earlyFailures,
+      orders,
+      offeringBackoffs,
+      spotShortAt: offeringBackoffs && earlier.spotShortAt,
     },
     target,
-    hourlyPrice: Object.hasOwn(settings['hourly-price'], name) ? settings['hourly-price'][name] : cloud.hourlyPrice,
+    hourlyPrice,
+    priceOf,
+    offerings,
+    backoffOf: offerings ? shunning(offerings, offeringBackoffs, now) : () => undefined,
+    ordered: awaited.map((id) => offerings?.of(id)),
     template: templates?.after(unzoned),
     templates,
     zones,
@@ -98,6 +150,7 @@ export function surveyGroup(cloud: NodeGroup, clusterScope: GroupScope): FleetGr
     launch,
     unaccounted,
   };
-  for (const member of members.nodes) nodes.push({ ...member, group });
+  for (const member of members.nodes)
+    nodes.push({ ...member, group, hourlyPrice: member.instance && priceOf(member.instance) });
   return group;
 }

@@ -1,4 +1,5 @@
 import type { JoiningRecord, Memory } from '../../model/memory.ts';
+import type { NodeShape } from '../../model/node.ts';
 import { instanceKey, type UnreadableGroup } from '../../model/node-group.ts';
 import type { Resize } from '../../model/plan.ts';
 import { compareText } from '../../model/text.ts';
@@ -6,10 +7,12 @@ import { indexCluster } from './cluster-index.ts';
 import { type Fleet, type FleetGroup, type FleetNode, type PlanContext, upcomingVms } from './fleet.ts';
 import { healthOf } from './health.ts';
 import type { PlanInput } from './input.ts';
+import { followOrders, ORDER_TIME } from './orders.ts';
+import { coverageOf } from './prepaid.ts';
 import { readinessAt } from './schedules.ts';
 import { sleepOf } from './sleep.ts';
 import { surveyGroup } from './survey-group.ts';
-import { asTemplate } from './template.ts';
+import { asTemplate, type Template } from './template.ts';
 
 const byName = (a: { name: string }, b: { name: string }): number => compareText(a.name, b.name);
 
@@ -33,8 +36,17 @@ function fromMemory(
 export function survey(input: PlanInput): Fleet {
   const { snapshot, settings, now } = input;
   const timeOfDay = { readiness: readinessAt(settings, now), sleep: sleepOf(input) };
-  const scope = { ...input, ...timeOfDay, cluster: indexCluster(snapshot) };
-  const groups = snapshot.groups.toSorted(byName).map((group) => surveyGroup(group, scope));
+  const cluster = indexCluster(snapshot);
+  const hasNode = (key: string): boolean => cluster.nodeOf.has(key) || cluster.undecodableVms.has(key);
+  const ordered = snapshot.groups
+    .toSorted(byName)
+    .map((group) => followOrders(group, input.memory.groups[group.name]?.orders, hasNode, now));
+  const { commitments, covered } = coverageOf(
+    ordered.map(({ group }) => group),
+    settings,
+  );
+  const scope = { ...input, ...timeOfDay, cluster, covered };
+  const groups = ordered.map((each) => surveyGroup(each, scope));
   const members = new Map(groups.flatMap(({ nodes }) => nodes.map((member) => [member.node.name, member])));
   const nodes = snapshot.nodes.toSorted(byName).map((node): FleetNode => {
     const member = members.get(node.name);
@@ -44,6 +56,7 @@ export function survey(input: PlanInput): Fleet {
   });
   return {
     ...timeOfDay,
+    commitments,
     groups,
     nodes,
     unreadable: snapshot.unreadableGroups.toSorted(byName).map((group) => fromMemory(group, input)),
@@ -78,19 +91,26 @@ function parkedIn({ cloud, nodes }: FleetGroup, { memory, now }: PlanInput): [st
 
 /** A group that discovery no longer lists keeps its entry while Davit has something to finish there. */
 function outlivesItsGroup(
-  { write, sleep, verification, protected: shielded }: Memory['groups'][string],
+  { write, orders = [], sleep, verification, protected: shielded }: Memory['groups'][string],
   { now, settings }: PlanInput,
 ): boolean {
   return (
     shielded !== undefined ||
     sleep !== undefined ||
+    orders.some(({ at }) => now < at + ORDER_TIME) ||
     verification !== undefined ||
     (write !== undefined && now < write.at + settings['max-node-provision-time'])
   );
 }
 
+const storable = (shape: Template | undefined): NodeShape | undefined =>
+  shape && { labels: shape.labels, taints: shape.taints, allocatable: shape.allocatable, capacity: shape.capacity };
+
 /** The memory with what the survey saw. What belongs to an unreadable group stays as it was. */
-export function rememberSurvey(context: PlanContext, growing: readonly Resize[]): Memory {
+export function rememberSurvey(
+  context: PlanContext,
+  growing: readonly (Pick<Resize, 'group'> & { shape?: Template })[],
+): Memory {
   const { fleet, memory } = context;
   const unreadable = new Set(fleet.unreadable.map(({ name }) => name));
   const kept = Object.entries(memory.groups).filter(
@@ -98,8 +118,10 @@ export function rememberSurvey(context: PlanContext, growing: readonly Resize[])
   );
   const seen = fleet.groups.map((group) => {
     const coming = upcomingVms(group);
-    const isAwaited = coming > 0 || growing.some((resize) => resize.group === group.name);
-    const declared = isAwaited && !group.memory.learned ? group.cloud.template : undefined;
+    const growth = growing.find((resize) => resize.group === group.name);
+    // One of a pool's new nodes stands for them all.
+    const shape = group.cloud.isPool ? (storable(growth?.shape) ?? group.memory.declared) : group.cloud.template;
+    const declared = (coming > 0 || growth) && !group.memory.learned ? shape : undefined;
     return [group.name, { ...group.memory, coming: coming || undefined, declared }];
   });
   const listed = new Set(

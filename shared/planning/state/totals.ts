@@ -1,8 +1,8 @@
 import { isVirtual, type Node, type NodeShape } from '../../model/node.ts';
-import { instanceKey } from '../../model/node-group.ts';
+import { countsTowardTarget, instanceKey } from '../../model/node-group.ts';
 import { GIBIBYTE, gpuCount } from '../../model/quantity.ts';
 import type { Settings } from '../../model/settings/settings.ts';
-import { hasWorked, type PlanContext } from './fleet.ts';
+import { type FleetGroup, hasWorked, type PlanContext, templateOf } from './fleet.ts';
 import { failedVms } from './launches.ts';
 import { DERIVED_LABELS } from './template.ts';
 
@@ -24,17 +24,20 @@ export interface ClusterTotal {
 }
 
 export function clusterTotals(settings: Settings): ClusterTotal[] {
-  const size = (node: NodeShape | undefined, resource: string): number =>
-    node?.capacity?.[resource] ?? node?.allocatable[resource] ?? 0;
   const nodes = { min: 0, max: settings['max-nodes-total'] || Number.POSITIVE_INFINITY };
   return [
     { setting: 'max-nodes-total', unit: 'nodes', ...nodes, amountIn: () => 1 },
-    { setting: 'cores-total', unit: 'cores', ...settings['cores-total'], amountIn: (node) => size(node, 'cpu') / 1000 },
+    {
+      setting: 'cores-total',
+      unit: 'cores',
+      ...settings['cores-total'],
+      amountIn: (node) => sizeIn(node, 'cpu') / 1000,
+    },
     {
       setting: 'memory-total',
       unit: 'GiB',
       ...settings['memory-total'],
-      amountIn: (node) => size(node, 'memory') / GIBIBYTE,
+      amountIn: (node) => sizeIn(node, 'memory') / GIBIBYTE,
     },
     ...settings['gpu-total'].map(({ type, min, max }) => ({
       setting: 'gpu-total',
@@ -49,6 +52,17 @@ export function clusterTotals(settings: Settings): ClusterTotal[] {
 
 const looksLike = (node: NodeShape, template: NodeShape): boolean =>
   Object.entries(template.labels).every(([key, value]) => node.labels[key] === value || DERIVED_LABELS.includes(key));
+
+/** A pool's VMs, and those that it may have launched unseen. */
+export function machinesIn(pool: FleetGroup): (NodeShape | undefined)[] {
+  const nodeOf = new Map(pool.nodes.map(({ instance, node }) => [instance, node]));
+  const live = pool.cloud.instances.filter(countsTowardTarget).map((vm) => templateOf(pool, vm) ?? nodeOf.get(vm));
+  return [...live, ...pool.ordered.map((offering) => offering?.template)];
+}
+
+/** The machine's size in a resource, or 1 for `nodes`. */
+export const sizeIn = (node: NodeShape | undefined, resource: string): number =>
+  resource === 'nodes' ? 1 : (node?.capacity?.[resource] ?? node?.allocatable[resource] ?? 0);
 
 /**
  * Every machine that the cluster has or has asked for. The nodes of a group that could not be read look like
@@ -65,7 +79,9 @@ export function machinesOf({ fleet, snapshot }: PlanContext): (NodeShape | undef
     for (const node of seen) unclaimed.delete(node);
     return seen.length;
   };
-  const members = groups.flatMap(({ nodes: own, target, cloud, template, launch, unaccounted }) => {
+  const members = groups.flatMap((group) => {
+    const { nodes: own, target, cloud, template, launch, unaccounted } = group;
+    if (cloud.isPool) return machinesIn(group);
     const started = own.filter(hasWorked).map(({ node }) => node);
     const unlisted = claim(failedVms({ launch }), ({ name }) => unaccounted.includes(name));
     // A deletion that the cloud does not show yet may have been lost, so it makes no room.

@@ -1,5 +1,6 @@
 // A cloud can list too few of a group's VMs. The rest then look like a request that was never filled, and lowering
 // the size by that much would make the cloud delete working nodes.
+
 import type { GroupMemory } from '../../model/memory.ts';
 import { isControlPlane, isVirtual, type Node } from '../../model/node.ts';
 import { type GroupSize, instanceKey, type NodeGroup, unfilledOf } from '../../model/node-group.ts';
@@ -7,13 +8,12 @@ import type { Labels } from '../../model/selectors.ts';
 import type { Snapshot } from '../../model/snapshot.ts';
 import { compareText } from '../../model/text.ts';
 import { type Instant, MINUTE } from '../../model/time.ts';
+import { KARPENTER_POOL_LABEL } from '../../model/well-known.ts';
 
 /** A Ready node whose VM no group lists. Of one that could not be decoded, only name and providerID are known. */
 export type Unlisted = Pick<Node, 'name' | 'providerID'> & Partial<Pick<Node, 'labels' | 'createdAt'>>;
 
 type Group = GroupSize & Pick<NodeGroup, 'template'>;
-
-const KARPENTER_POOL = 'karpenter.sh/nodepool';
 
 export const POOL_LABELS = [
   'eks.amazonaws.com/nodegroup',
@@ -38,7 +38,7 @@ export function unlistedNodes(
   const listed = groups.flatMap(({ instances }) => instances.map(({ providerID }) => providerID));
   const known = new Set([...listed, ...goneInstances].map(instanceKey));
   const workers = nodes.filter(
-    (node) => node.ready && !isControlPlane(node) && !isVirtual(node) && !(KARPENTER_POOL in node.labels),
+    (node) => node.ready && !isControlPlane(node) && !isVirtual(node) && !(KARPENTER_POOL_LABEL in node.labels),
   );
   return [...workers, ...undecodable.filter(({ kind }) => kind === 'Node')].filter(
     ({ providerID }) => !providerID || !known.has(instanceKey(providerID)),

@@ -3,6 +3,7 @@ import { type GroupSize, instanceKey, unfilledOf } from '../../model/node-group.
 import type { Plan, Resize } from '../../model/plan.ts';
 import type { FleetGroup, FleetNode, PlanContext } from './fleet.ts';
 import { failedVms } from './launches.ts';
+import { isUnanswered } from './orders.ts';
 
 /** A VM that is still starting cannot be protected, so the cloud might pick it when the target falls. */
 export const isSteady = ({ instances }: GroupSize): boolean => instances.every(({ state }) => state !== 'Starting');
@@ -16,7 +17,11 @@ export function planWithdrawals({ fleet }: PlanContext, grow: readonly Resize[])
   return fleet.groups.flatMap((fleetGroup) => {
     const { name, cloud, target, unaccounted, blockers, memory } = fleetGroup;
     const to = Math.max(lowestTargetOf(fleetGroup), target - failedVms(fleetGroup));
-    const isFree = !blockers.shrink && !memory.write && !grow.some(({ group }) => group === name);
+    const isFree =
+      !blockers.shrink &&
+      !memory.write &&
+      !memory.orders?.some(isUnanswered) &&
+      !grow.some(({ group }) => group === name);
     return to < target && isFree && isSteady(cloud) && unaccounted.length === 0
       ? [{ group: name, from: target, to }]
       : [];

@@ -1,8 +1,10 @@
+import { isVm } from '../../model/node-group.ts';
 import type { Cost, Plan } from '../../model/plan.ts';
 import type { NodeBlocker } from '../disruption/blockers.ts';
 import { isGoing, type NodeDecision } from '../disruption/lifecycle.ts';
+import { type Growth, priceOfGrowth } from '../provision/growth.ts';
 import { hasWorked, type PlanContext } from '../state/fleet.ts';
-import { hourlyCostOf, priceOfResizes, roundedMoney } from '../state/prices.ts';
+import { hasPrices, hourlyCostOf, roundedMoney } from '../state/prices.ts';
 
 /** A node with one of these blockers earns its price, or is already going. */
 const NOT_BLOCKED: readonly NodeBlocker['kind'][] = [
@@ -19,18 +21,22 @@ const NOT_BLOCKED: readonly NodeBlocker['kind'][] = [
 /** Undefined when no group has a price. */
 export function costOf(
   { fleet, settings }: PlanContext,
-  { grow, reap, nodes }: Pick<Plan, 'grow' | 'reap' | 'nodes'>,
+  { growth, reap, nodes }: Pick<Plan, 'reap' | 'nodes'> & { growth: readonly Growth[] },
   decisions: readonly NodeDecision[],
 ): Cost | undefined {
-  if (fleet.groups.every(({ hourlyPrice }) => hourlyPrice === undefined)) return undefined;
+  if (!fleet.groups.some(hasPrices)) return undefined;
   const isReplaced = ({ disruption }: NodeDecision): boolean =>
     !!disruption?.replacement && disruption.phase !== 'Cancelled';
   const going = decisions.filter((each) => hasWorked(each.member) && (isGoing(each) || isReplaced(each)));
-  const changes = [
-    ...grow,
-    ...reap.flatMap(({ group, replace }) => (replace ? [] : { group, from: 1, to: 0 })),
-    ...going.map(({ member }) => ({ group: member.group?.name ?? '', from: 1, to: 0 })),
-  ];
+  const reaped = reap.flatMap(({ group: name, providerID, replace }) => {
+    const group = fleet.groups.find((each) => each.name === name);
+    const vm = group?.cloud.instances.find(isVm(providerID));
+    return replace || !vm ? [] : [group?.priceOf(vm)];
+  });
+  const freed = [...reaped, ...going.map(({ member }) => member.hourlyPrice)].reduce<number>(
+    (sum, price = 0) => sum + price,
+    0,
+  );
   const earning = decisions.filter(
     (each) => isReplaced(each) || each.blockers.some(({ kind }) => NOT_BLOCKED.includes(kind)),
   );
@@ -45,7 +51,7 @@ export function costOf(
   return {
     currency: settings.currency,
     hourly: roundedMoney(hourly),
-    afterPlan: roundedMoney(hourly + priceOfResizes(changes, fleet, 0)),
+    afterPlan: roundedMoney(hourly + priceOfGrowth(growth, 0) - freed),
     unpricedNodes: nodes.filter(({ hourlyCost }) => hourlyCost === undefined).length,
     blockers: blockers.sort((a, b) => b.hourly - a.hourly),
   };

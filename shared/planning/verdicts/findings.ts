@@ -1,6 +1,7 @@
 import type { Backoff } from '../../model/memory.ts';
 import { damageFinding } from '../../model/memory-faults.ts';
 import { type GroupSize, unfilledOf } from '../../model/node-group.ts';
+import { describeOffering } from '../../model/offering.ts';
 import type { Finding } from '../../model/plan.ts';
 import { compareText, count, listOf, sentences } from '../../model/text.ts';
 import { formatInstant } from '../../model/time.ts';
@@ -101,7 +102,35 @@ function groupFindings(group: FleetGroup, context: PlanContext): Finding[] {
     const [fix, until] = [BACKOFF_FIXES[backoff.reason], formatInstant(backoff.until)];
     findings.push({ severity: 'warning', reason: 'GroupBackedOff', group: name, message, fix, until });
   }
-  return findings;
+  return [...findings, ...(backoff ? [] : offeringFindings(group))];
+}
+
+/** A stock-out is routine while other offerings are left. */
+function offeringFindings(group: FleetGroup): Finding[] {
+  const { name, offerings: { all } = { all: [] } } = group;
+  const shunned = all.flatMap((offering) => {
+    const backoff = group.backoffOf(offering);
+    return backoff ? [{ ...backoff, id: offering.id }] : [];
+  });
+  return Array.from(
+    Map.groupBy(shunned, ({ reason }) => reason),
+    ([reason, alike]): Finding => {
+      const last = alike.reduce((a, b) => (b.until > a.until ? b : a));
+      const names = listOf(
+        alike.map(({ id }) => describeOffering(id)),
+        3,
+      );
+      const isWhole = shunned.length === all.length;
+      return {
+        severity: isWhole || reason !== 'Stockout' ? 'warning' : 'info',
+        reason: isWhole ? 'GroupBackedOff' : 'OfferingsBackedOff',
+        group: name,
+        message: `In ${name}, launching ${names} is backed off (${reason}): ${last.message}`,
+        fix: isWhole || reason !== 'Stockout' ? BACKOFF_FIXES[reason] : undefined,
+        until: formatInstant(last.until),
+      };
+    },
+  );
 }
 
 function unreadFindings({ fleet, snapshot }: PlanContext): Finding[] {

@@ -1,7 +1,9 @@
 // Words for what keeps a group from changing, and from taking a pod.
 
 import type { Pause } from '../../model/controls.ts';
+import { describeOffering } from '../../model/offering.ts';
 import type { Verdict } from '../../model/plan.ts';
+import { formatAmount } from '../../model/quantity.ts';
 import type { NodeReason } from '../../model/reasons/nodes.ts';
 import type { GroupReason } from '../../model/reasons/pods.ts';
 import { count, listOf, sentences } from '../../model/text.ts';
@@ -62,8 +64,20 @@ const GROWTH_WORDING: Wording<GrowthBlocker, GroupReason, unknown> = {
   WriteInFlight: ({ group, write }) => [
     `The cloud does not show Davit’s change of group ${group} from ${write.from} to ${write.to} yet.`,
   ],
-  BackedOff: ({ group, backoff }) => [
-    `Group ${group} is backed off after a failure (${backoff.reason}): ${backoff.message}`,
+  NoOfferings: ({ group }) => [
+    'NoTemplate',
+    [
+      `Pool ${group} has nothing that it could launch.`,
+      'Read the findings on the pool, and check that its requirements leave some instance type.',
+    ],
+  ],
+  AtPoolLimit: ({ group, resource, max, present, amount, spent }) => {
+    const [limit, has, node, added] = [max, present, amount, spent].map((each) => formatAmount(resource, each));
+    const message = `Pool ${group} has a limit of ${limit} ${resource}; a node counts for ${node}, the pool has ${has}${spent > 0 ? `, and this run adds ${added}` : ''}.`;
+    return ['AtMaximum', [message, `Raise the ${resource} limit of pool ${group}.`]];
+  },
+  BackedOff: ({ group, backoff, offering }) => [
+    `${offering ? `In ${group}, launching ${describeOffering(offering)}` : `Group ${group}`} is backed off after a failure (${backoff.reason}): ${backoff.message}`,
     'Mend that cause, or add a group to fall back on.',
   ],
   AtMaximum: ({ group: { name, cloud, target }, spent }) => [
@@ -111,9 +125,17 @@ const FIXES: Record<Rule, string> = {
   PodAntiAffinity: 'Add a group in another domain, or loosen the anti-affinity.',
 };
 
+/** Such as `group workers`, `group workers in zone-b` or `pool general (m6a.xlarge spot in zone-a)`. */
+function sourceOf({ pool: { name, group }, offering }: Pick<Miss, 'pool' | 'offering'>): string {
+  if (!offering) return `group ${name}`;
+  return group.cloud.isPool
+    ? `pool ${name} (${describeOffering(offering)})`
+    : `group ${name} ${describeOffering(offering)}`;
+}
+
 /** A verdict that rests on a guess, or on something learned, says so. Whose group it is matters here too. */
 function describeMisfit(
-  { pool, misfits, gaps, isLearned, zone }: Extract<Miss, { kind: 'DoesNotFit' }>,
+  { pool, offering, misfits, gaps, isLearned, zone }: Extract<Miss, { kind: 'DoesNotFit' }>,
   now: Instant,
 ): Verdict<GroupReason> {
   const { name, memory, cloud, zones } = pool.group;
@@ -123,7 +145,8 @@ function describeMisfit(
     teachers.length === 0 ? 'an earlier node' : `${teachers.length > 1 ? 'nodes' : 'node'} ${listOf(teachers)}`;
   const dueAt = isLearned ? recheckFor(pool.group)?.dueAt : undefined;
   const message = sentences(
-    `On a new node of group ${name}, the pod ${misfits.map((misfit) => misfit.describe()).join('; it also ')}.`,
+    `On a new node of ${sourceOf({ pool, offering })}, the pod ${misfits.map((misfit) => misfit.describe()).join('; it also ')}.`,
+    cloud.isPool && 'No other offering of the pool comes nearer.',
     meant.length > 0 && `The node does have ${listOf(meant)}.`,
     memory.learned && !cloud.template && `The group declares no template; Davit learned this from ${from}.`,
     isLearned && `The group does not declare that; Davit learned it from ${from}.`,
@@ -133,7 +156,8 @@ function describeMisfit(
   const blocked = pool.blocker && describeGroupBlocker(pool.blocker).message;
   if (pool.blocker?.kind === 'ControlPlane')
     return { reason: 'ControlPlane', message: sentences(blocked, message), fix: 'Opt a worker group in.' };
-  const perZone = zone && 'Use one group per zone, so that Davit can grow the zone that the pod needs.';
+  const perZone =
+    zone && 'Use one group per zone, or on AWS set choose-zones, so that Davit can grow the zone that the pod needs.';
   const fix = perZone ?? misfits.map(({ rule }) => FIXES[rule])[0];
   return {
     reason: 'DoesNotFit',
@@ -165,7 +189,7 @@ export function describeMiss(miss: Miss, now: Instant): Verdict<GroupReason> {
       return { reason: miss.kind, message, fix, until: timeOf(miss.until) };
     }
     case 'CannotGrow': {
-      const fits = `A new node of group ${name} would fit, but`;
+      const fits = `A new node of ${sourceOf(miss)} would fit, but`;
       const all = miss.blockers.map(describeGroupBlocker);
       if (!all[0]) return { reason: 'LeftToNextRun', message: `${fits} only beside pods that have no node yet.` };
       return { ...all[0], message: sentences(`${fits} cannot be added.`, ...all.map(({ message }) => message)) };

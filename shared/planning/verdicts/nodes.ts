@@ -63,6 +63,6 @@ export function nodeVerdict(decision: NodeDecision, scope: DisruptionScope): Nod
     message: sentences(...blockers.slice(0, MOST_BLOCKERS_IN_MESSAGE).map(({ message }) => message)),
     blockers,
     utilization: usage ? Math.round(usage.share * 1000) / 1000 : undefined,
-    hourlyCost: group?.hourlyPrice,
+    hourlyCost: decision.member.hourlyPrice,
   };
 }

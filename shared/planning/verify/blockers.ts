@@ -20,6 +20,14 @@ const blocked: Rule = ({ blockers: { grow, shrink, reap } }) => {
   return blocker && describeGroupBlocker(blocker);
 };
 
+const isPool: Rule = ({ name, cloud }) =>
+  cloud.isPool
+    ? {
+        message: `${name} is a pool, and \`davit verify\` checks only node groups.`,
+        fix: 'Start a pod that selects the pool, and follow it with `davit why`.',
+      }
+    : undefined;
+
 const backedOff: Rule = ({ name, backoff }) =>
   backoff && {
     message: `Group ${name} is backed off until ${formatInstant(backoff.until)} (${backoff.reason}): ${backoff.message}`,
@@ -74,7 +82,7 @@ const noRemovals: Rule = (group, context) => {
   return { message: 'No removal may start now (quiet-hours or disruption-budget), so the new node would stay.' };
 };
 
-const RULES = [blocked, backedOff, changing, belowMinimum, belowClusterMinimum, noRemovals];
+const RULES = [isPool, blocked, backedOff, changing, belowMinimum, belowClusterMinimum, noRemovals];
 
 /** Why no node may be added to the group, or could not be taken away again. Provisioning checks its own limits. */
 export const verificationBlocker: Rule = (group, context) =>

@@ -4,6 +4,7 @@ import { emptyPlan, type Plan } from '../../model/plan.ts';
 import { type Instant, MINUTE } from '../../model/time.ts';
 import type { Request } from '../demand/requests.ts';
 import { plan } from '../plan.ts';
+import { growthEntries } from '../provision/growth.ts';
 import { poolsOf } from '../provision/pools.ts';
 import { provision } from '../provision/provision.ts';
 import { simulate } from '../simulation/simulation.ts';
@@ -71,7 +72,8 @@ function planAdding(input: PlanInput, name: string): Step {
 
   const request: Request = { origin: 'Minimum', group, size: group.target + 1, cause: 'Verification' };
   const supply = { pools: poolsOf(context, readPriorities(context)), open: [] };
-  const { launches: grow, unmet } = provision({ ...context, simulation: simulate(context) }, [request], supply);
+  const { launches, unmet } = provision({ ...context, simulation: simulate(context) }, [request], supply);
+  const { grow } = growthEntries(launches);
   if (grow.length === 0) return { ...nothing, verdict: unmet.map(describeUnmet)[0] };
   const verification = newVerification(group.cloud, group.memory, now, now + KEEP_TIME);
   const memory = withGroupMemory(rememberGroup(context, group, grow), name, { verification });

@@ -2,7 +2,8 @@ import pLimit from 'p-limit';
 import type { Outcome, Plan } from '../../model/plan.ts';
 import type { Acting } from './acting.ts';
 import { forget } from './forgetting.ts';
-import { mark, restore, unmark } from './marking.ts';
+import { launch } from './launching.ts';
+import { label, mark, restore, unmark } from './marking.ts';
 import { reap } from './reaping.ts';
 import { remove } from './removing.ts';
 import { grow, unprotect, withdraw } from './resizing.ts';
@@ -10,10 +11,17 @@ import { unsurge } from './surging.ts';
 
 const SIDE_BY_SIDE = 10;
 
-/** Carries a plan out, what pods wait for first. It decides nothing; each step only checks again. */
-export async function act(plan: Plan, given: Omit<Acting, 'nodes' | 'signal'>): Promise<Outcome[]> {
+/**
+ * Carries a plan out, what pods wait for first. It decides nothing; each step only checks again.
+ * It stops after the growth if `plansAgain` says so of that.
+ */
+export async function act(
+  plan: Plan,
+  given: Omit<Acting, 'nodes' | 'signal' | 'plannedAt'>,
+  plansAgain?: (grown: readonly Outcome[]) => boolean,
+): Promise<Outcome[]> {
   const nodes = new Map(given.snapshot.nodes.map((node) => [node.name, node]));
-  const acting = { ...given, nodes, signal: given.lease.signal };
+  const acting = { ...given, nodes, signal: given.lease.signal, plannedAt: Date.parse(plan.now) };
   const limit = pLimit(SIDE_BY_SIDE);
   const each = <Entry>(
     entries: readonly Entry[],
@@ -30,8 +38,12 @@ export async function act(plan: Plan, given: Omit<Acting, 'nodes' | 'signal'>): 
       )
     ).flat();
 
+  const launches = plan.launch.map((entry) => ({ ...entry, group: entry.pool }));
+  const grown = [...(await each(plan.grow, grow)), ...(await byGroup(launches, launch))];
+  if (plansAgain?.(grown)) return grown;
   return [
-    ...(await each(plan.grow, grow)),
+    ...grown,
+    ...(await each(plan.label, label)),
     // While the taint is on, every run reads the node's pods, and so finds a surge that a killed one left.
     ...(await each(plan.unsurge, unsurge)),
     ...(await each(plan.restore, restore)),

@@ -13,6 +13,8 @@ import type { Ports } from '../ports.ts';
 export interface Acting extends Ports {
   readonly settings: Settings;
   readonly snapshot: Snapshot;
+  /** The plan's `now`. */
+  readonly plannedAt: Instant;
   /** The snapshot's nodes by name. */
   readonly nodes: ReadonlyMap<string, Node>;
   readonly lease: Lease;

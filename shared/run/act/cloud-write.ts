@@ -43,7 +43,8 @@ export async function lookAgain(
 }
 
 export function checkFree(group: GroupSize, change: 'grow' | 'shrink', { keeper, cluster }: Acting): void {
-  if (stillOpen(keeper.of(group.name).write, group, cluster.now())) {
+  // A pool's launches and deletions each name their own VMs, and so cannot undo each other.
+  if (!(group.isPool && change === 'grow') && stillOpen(keeper.of(group.name).write, group, cluster.now())) {
     throw wait(`The cloud does not show the last change to group ${group.name} yet.`);
   }
   const hold = group.holds.find((each) => blocks(each, change));

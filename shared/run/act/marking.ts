@@ -1,6 +1,7 @@
+import { ConflictError } from '../../model/errors.ts';
 import { hasMark, type Mark, type Node } from '../../model/node.ts';
-import type { Outcome } from '../../model/plan.ts';
-import { type Acting, attempt, skip } from './acting.ts';
+import type { Labelling, Outcome } from '../../model/plan.ts';
+import { type Acting, attempt, skip, wait } from './acting.ts';
 import { marksOn, plannedNode, setMarks } from './nodes.ts';
 
 function replaceMarks(name: string, marks: readonly Mark[], acting: Acting): Promise<Node> {
@@ -28,4 +29,13 @@ export const restore = ({ node, group }: { node: string; group: string }, acting
   attempt({ action: 'restore', subject: node, group }, acting, async () => {
     await replaceMarks(node, [], acting);
     return `Gave node ${node} back.`;
+  });
+
+export const label = ({ node, group, labels, taints }: Labelling, acting: Acting): Promise<Outcome> =>
+  attempt({ action: 'label', subject: node, group }, acting, async () => {
+    await acting.lease.confirm();
+    await acting.cluster.labelNode(plannedNode(node, acting), { labels, taints }, acting.signal).catch((error) => {
+      throw error instanceof ConflictError ? wait(error.message) : error;
+    });
+    return `Gave node ${node} the labels and taints of pool ${group}.`;
   });

@@ -1,6 +1,6 @@
 import type { GroupSummary, NodeVerdict } from '../../model/plan.ts';
 import { harmless } from '../../model/text.ts';
-import type { FinishedRun } from './finished-run.ts';
+import { addedNodes, type FinishedRun } from './finished-run.ts';
 
 /** Gives the condition at `path` this status, with the time since which it has had it. */
 export type Condition = (
@@ -61,9 +61,7 @@ function groupStatus(
 /** The cluster and its groups in the layout of Cluster Autoscaler's status. */
 export function clusterStatus({ result, now }: FinishedRun, condition: Condition): object {
   const managed = result.groups.filter((group) => group.managed);
-  const grown = result.grow.filter(({ group }) =>
-    result.outcomes.some(({ action, subject, status }) => action === 'grow' && subject === group && status === 'Done'),
-  );
+  const added = addedNodes(result);
   const nodesOf = Map.groupBy(result.nodes, ({ group }) => group);
   const trouble = result.findings.find(({ severity }) => severity !== 'info');
   const isUnhealthy = result.findings.some(({ reason }) => reason === 'ClusterUnhealthy');
@@ -82,12 +80,12 @@ export function clusterStatus({ result, now }: FinishedRun, condition: Condition
       },
       scaleUp: condition(
         '/scaleUp',
-        grown.length > 0 || managed.some(({ coming }) => coming > 0) ? 'InProgress' : 'NoActivity',
+        added.size > 0 || managed.some(({ coming }) => coming > 0) ? 'InProgress' : 'NoActivity',
       ),
       scaleDown: scaleDownOf('', result.nodes, condition),
     },
     nodeGroups: managed.map((summary) => {
-      const grownTo = grown.find(({ group }) => group === summary.group)?.to;
+      const grownTo = added.has(summary.group) ? summary.targetSize + (added.get(summary.group) ?? 0) : undefined;
       return groupStatus(summary, nodesOf.get(summary.group) ?? [], grownTo, condition);
     }),
   };

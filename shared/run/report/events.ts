@@ -15,6 +15,7 @@ const STATUS: ClusterEvent['about'] = { kind: 'Status', name: 'davit-status' };
 /** Cluster Autoscaler's reasons, by action and by whether it succeeded. */
 const OUTCOME_REASONS: Partial<Record<Outcome['action'], Partial<Record<Outcome['status'], string>>>> = {
   grow: { Done: 'ScaledUpGroup', Failed: 'FailedToScaleUpGroup' },
+  launch: { Done: 'ScaledUpGroup', Failed: 'FailedToScaleUpGroup' },
   withdraw: { Done: 'ScaleUpFailed', Failed: 'FailedToRevertScaleUp' },
   remove: { Done: 'ScaleDown', Waiting: 'ScaleDown', Failed: 'ScaleDownFailed' },
   restore: { Done: 'ScaleDownFailed' },
@@ -70,10 +71,11 @@ function podNews(
   if (verdict.reason !== 'TriggeredGrowth' && verdict.reason !== 'WaitingForNode') {
     return { type: 'Warning', reason: 'NotTriggerScaleUp', message: podSentence(verdict), fact: podFact(verdict) };
   }
-  const unmet = result.outcomes.find(
-    ({ action, status, subject }) =>
-      action === 'grow' && status !== 'Done' && verdict.groups.some(({ group }) => group === subject),
+  // A run that planned again is judged by its last try.
+  const tries = verdict.groups.map(({ group }) =>
+    result.outcomes.findLast(({ action, subject }) => (action === 'grow' || action === 'launch') && subject === group),
   );
+  const unmet = tries.find((outcome) => outcome && outcome.status !== 'Done');
   if (!unmet) return { type: 'Normal', reason: 'TriggeredScaleUp', message: podSentence(verdict), fact: 'growing' };
   return {
     type: 'Warning',

@@ -22,3 +22,14 @@ export const ownFindings = ({ role, result }: FinishedRun): Finding[] =>
 
 export const findingFact = ({ reason, group, until, message }: Finding): string =>
   `finding ${reason} ${group} ${until} ${message.replace(/\d+/g, '')}`;
+
+/** How many VMs the run added to each group that it grew. */
+export function addedNodes({ grow, outcomes }: RunResult): Map<string, number> {
+  const added = new Map<string, number>();
+  for (const { action, subject, status, launched } of outcomes) {
+    const resize = action === 'grow' && status === 'Done' ? grow.findLast(({ group }) => group === subject) : undefined;
+    const vms = launched ?? (resize ? resize.to - resize.from : 0);
+    if (vms > 0) added.set(subject, (added.get(subject) ?? 0) + vms);
+  }
+  return added;
+}

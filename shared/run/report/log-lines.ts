@@ -1,6 +1,7 @@
 import type { NodeVerdict, Outcome, Plan } from '../../model/plan.ts';
 import type { LogLine } from '../../model/ports/telemetry.ts';
 import { count, listOf } from '../../model/text.ts';
+import { describeLaunch, describeResize } from '../../planning/verdicts/growth.ts';
 import { type FinishedRun, findingFact, ownFindings } from './finished-run.ts';
 import type { Journal } from './journal.ts';
 import { podFact, podSentence, sentenceOf } from './sentences.ts';
@@ -25,9 +26,10 @@ function outcomeLines({ result }: FinishedRun): LogLine[] {
   }));
 }
 
-function intentions({ grow, withdraw, remove, restore, reap, forget }: Plan): string[] {
+function intentions({ grow, launch, withdraw, remove, restore, reap, forget }: Plan): string[] {
   return [
-    ...grow.map(({ group, from, to }) => `grow group ${group} from ${from} to ${to}`),
+    ...grow.map((resize) => `grow group ${resize.group} ${describeResize(resize)}`),
+    ...launch.map((each) => `launch ${describeLaunch(each)}`),
     ...withdraw.map(({ group, from, to }) => `lower the target of group ${group} from ${from} to ${to}`),
     ...remove.map(({ node, evict }) => `remove node ${node}, evicting ${count(evict.length, 'pod')}`),
     ...restore.map(({ node }) => `give node ${node} back`),

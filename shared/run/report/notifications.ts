@@ -5,7 +5,7 @@ import type { Journal } from './journal.ts';
 import { sentenceOf } from './sentences.ts';
 
 const MOST_LINES = 20;
-const NOTIFIED: readonly Outcome['action'][] = ['grow', 'remove', 'reap'];
+const NOTIFIED: readonly Outcome['action'][] = ['grow', 'launch', 'remove', 'reap'];
 
 export const notificationText = (cluster: string | undefined, lines: readonly string[]): string =>
   [cluster ? `Davit, cluster ${cluster}:` : 'Davit:', ...lines].map(harmless).join('\n');

@@ -2,7 +2,7 @@ import { type Action, hasFailed } from '../../model/plan.ts';
 import type { LogLine, Metrics } from '../../model/ports/telemetry.ts';
 import { count, listOf } from '../../model/text.ts';
 import { type Millis, SECOND } from '../../model/time.ts';
-import { type FinishedRun, ownFindings } from './finished-run.ts';
+import { addedNodes, type FinishedRun, ownFindings } from './finished-run.ts';
 
 const done = ({ result }: FinishedRun, action: Action): string[] =>
   result.outcomes
@@ -11,7 +11,6 @@ const done = ({ result }: FinishedRun, action: Action): string[] =>
 
 function scalerMetrics(run: FinishedRun): Metrics {
   const { snapshot, settings, result, now } = run;
-  const grown = done(run, 'grow');
   // Expendable pods are meant to wait, and must not raise the alarm for pods that wait too long.
   const waiting = snapshot.pendingPods.filter(
     ({ unschedulable, spec }) => unschedulable && spec.priority >= settings['expendable-pods-priority-cutoff'],
@@ -25,7 +24,7 @@ function scalerMetrics(run: FinishedRun): Metrics {
     OldestPendingSeconds: Math.round(
       waiting.reduce((oldest, { createdAt }) => Math.max(oldest, now - createdAt), 0) / SECOND,
     ),
-    NodesAdded: result.grow.reduce((sum, { group, from, to }) => sum + (grown.includes(group) ? to - from : 0), 0),
+    NodesAdded: [...addedNodes(result).values()].reduce((sum, added) => sum + added, 0),
     NodesRemoved: done(run, 'remove').length,
     GroupsBackedOff: result.groups.filter(({ managed, backoff }) => managed && backoff).length,
     HeldBack: Number(isHeldBack),

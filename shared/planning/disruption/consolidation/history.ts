@@ -33,9 +33,10 @@ function workloadKey(pods: readonly Pod[]): string {
 /** A promise that the cloud has broken since, by refusing or taking VMs, says nothing about the next consolidation. */
 export function standingPromise({ memory: { consolidation }, fleet, now }: PlanContext): Memory['consolidation'] {
   if (!consolidation || now >= consolidation.at + PROMISE_TIME) return undefined;
-  const isVoid = fleet.groups.some(
-    ({ memory }) => Math.max(memory.interruptedAt ?? 0, memory.backoff?.failedAt ?? 0) >= consolidation.at,
-  );
+  const isVoid = fleet.groups.some(({ memory: { interruptedAt = 0, backoff, offeringBackoffs = {} } }) => {
+    const failures = [backoff, ...Object.values(offeringBackoffs)].map((each) => each?.failedAt ?? 0);
+    return Math.max(interruptedAt, ...failures) >= consolidation.at;
+  });
   return isVoid ? undefined : consolidation;
 }
 
@@ -77,6 +78,7 @@ export class ConsolidationHistory {
       fleet.groups.map((group) => [
         [group.target, group.minimum.size, group.cloud.maxSize, group.hourlyPrice],
         [group.blockers.grow?.kind, group.backoff?.reason, wasInterruptedLately(group, now)],
+        ...(group.offerings ? [group.offerings.all.filter((each) => !group.backoffOf(each)).length] : []),
       ]),
       [fleet.readiness.headroom, snapshot.priorities, settings],
     ];

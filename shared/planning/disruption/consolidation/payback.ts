@@ -8,7 +8,7 @@ import { type ConsolidationHistory, horizonOf } from './history.ts';
 import { movesOf } from './moves.ts';
 
 export const priceOf = (members: readonly Member[]): number =>
-  members.reduce((sum, { group }) => sum + (group.hourlyPrice ?? Number.NaN), 0);
+  members.reduce((sum, { hourlyPrice = Number.NaN }) => sum + hourlyPrice, 0);
 
 const sumOver = (pods: readonly Pod[], amountOf: (pod: Pod) => number): number =>
   pods.reduce((sum, pod) => sum + amountOf(pod), 0);

@@ -23,12 +23,12 @@ const fitsIn = (free: Resources, { spec: { requests } }: Pod): boolean =>
 
 const needOf = (pods: readonly Pod[]): Resources => sumResources(pods.map(({ spec }) => spec.requests));
 
-function rateOf(weigh: (amounts: Resources) => number, { fleet }: DisruptionScope): Rate {
-  const rates = fleet.groups.flatMap(({ template, hourlyPrice, blockers, backoff }) => {
-    const weight = template && !blockers.grow && !backoff ? weigh(template.allocatable) : 0;
-    return weight > 0 && hourlyPrice !== undefined ? hourlyPrice / weight : [];
-  });
-  const least = Math.min(...rates);
+function rateOf(weigh: (amounts: Resources) => number, { pools }: DisruptionScope): Rate {
+  let least = Number.POSITIVE_INFINITY;
+  for (const { shape, hourlyPrice, backoff } of pools.flatMap(({ blocker, offerings }) => (blocker ? [] : offerings))) {
+    const weight = shape && !backoff ? weigh(shape.allocatable) : 0;
+    if (weight > 0 && hourlyPrice !== undefined) least = Math.min(least, hourlyPrice / weight);
+  }
   return (amounts) => (weigh(amounts) > 0 ? weigh(amounts) * least : 0);
 }
 
@@ -73,7 +73,7 @@ export class PriceBound {
     // With nothing on offer every pod is priceless, and the emptiest nodes are the only hope.
     const isPriced = Number.isFinite(worthOf(all));
     const wasteOf = (member: Member, need: Resources): number =>
-      isPriced ? (member.group.hourlyPrice ?? 0) - worthOf(need) : -(need.cpu ?? 0);
+      isPriced ? (member.hourlyPrice ?? 0) - worthOf(need) : -(need.cpu ?? 0);
     return needs
       .map(({ member, need }) => ({ member, waste: wasteOf(member, need) }))
       .sort((a, b) => b.waste - a.waste)

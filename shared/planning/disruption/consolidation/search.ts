@@ -1,5 +1,6 @@
+import { priceOfGrowth, withinPrice } from '../../provision/growth.ts';
 import type { Member } from '../../state/fleet.ts';
-import { priceOfResizes, roundedMoney } from '../../state/prices.ts';
+import { roundedMoney } from '../../state/prices.ts';
 import type { Candidate } from '../candidates.ts';
 import {
   holdsWhenSpread,
@@ -48,9 +49,12 @@ export function bestConsolidation(
     const promotions = simulated.launches.map(({ group }) => rankOf(group) - rankAmong(nodes) || 0);
     if (promotions.some((step) => step < 0)) return undefined;
     // Rounded, so that of equal savings the one with the fewest nodes wins.
-    const saving = roundedMoney(priceOf(nodes) - priceOfResizes(simulated.launches, scope.fleet, Number.NaN)) || 0;
+    const price = priceOfGrowth(simulated.launches, Number.NaN);
+    const saving = roundedMoney(priceOf(nodes) - price) || 0;
     const isPreferred = promotions.length > 0 && promotions.every((step) => step > 0);
-    const offer = { ...simulated, nodes, saving };
+    // Whichever offerings the cloud picks, most of the saving is left.
+    const launches = withinPrice(simulated.launches, Math.max(0, saving / price / 4) || 0);
+    const offer = { ...simulated, launches, nodes, saving };
     const net = isPreferred ? saving : netSaving(offer, history, scope);
     return (isPreferred || net > 0) && history.allows(saving) ? { ...offer, net, isPreferred, homes } : undefined;
   }

@@ -23,7 +23,11 @@ function isSettled(member: Member, scope: SimulationScope): boolean {
 }
 
 function causeFor({ nodes, launches, usesRoom, saving, isPreferred }: Consolidation): string {
-  const bought = launches.map(({ group, from, to }) => `${count(to - from, 'node')} of ${group}`);
+  const bought = launches.flatMap(({ group, from, to, pool, lots }) =>
+    pool.group.cloud.isPool
+      ? lots.map((lot) => `${lot.count} ${lot.offerings[0].id?.type} of ${group}`)
+      : `${count(to - from, 'node')} of ${group}`,
+  );
   const homes = listOf(usesRoom || bought.length === 0 ? ['the nodes that stay', ...bought] : bought);
   const gain = isPreferred ? 'the priority list prefers' : `saves ${money(saving)} of ${money(priceOf(nodes))} an hour`;
   return `The pods of ${listOf(nodes.map(({ node }) => node.name))} fit on ${homes}, which ${gain}.`;

@@ -1,0 +1,118 @@
+// The choices that a launch has: a pool's offerings, or the zones of a group that lets Davit name one.
+
+import type { Backoff, GroupMemory } from '../../model/memory.ts';
+import type { NodeGroup } from '../../model/node-group.ts';
+import { type OfferingId, offeringKey } from '../../model/offering.ts';
+import type { Settings } from '../../model/settings/settings.ts';
+import type { Instant } from '../../model/time.ts';
+import { ARCH_LABEL } from '../../model/well-known.ts';
+import { lateness } from './backoff.ts';
+import type { FleetNode, JoiningVm } from './fleet.ts';
+import type { GroupScope } from './members.ts';
+import { noticeFinder } from './notices.ts';
+import { backOffOfferings, backoffFinder, followOfferingBackoffs, type OfferingFailure } from './offering-backoff.ts';
+import { correctedTemplates, declaredOfferings } from './pool-templates.ts';
+import type { Template, Templates } from './template.ts';
+
+export interface FleetOffering {
+  readonly id: OfferingId;
+  readonly key: string;
+  /** Absent when nothing tells what a group's node would be like. */
+  readonly template?: Template;
+  readonly hourlyPrice?: number;
+  readonly quotaUse: NodeGroup['quotaUse'];
+}
+
+export interface Offerings {
+  /** Cheapest first. */
+  readonly all: readonly FleetOffering[];
+  /** That of a VM or an order, unless it is no longer offered. */
+  of(id: Partial<OfferingId>): FleetOffering | undefined;
+}
+
+export const choosesZone = (group: NodeGroup, settings: Settings): boolean =>
+  settings['choose-zones'] && group.choosesZone === true && Boolean(group.zones?.length);
+
+function listed(all: readonly FleetOffering[], keyOf: (id: Partial<OfferingId>) => string): Offerings {
+  const byKey = new Map(all.map((each) => [each.key, each]));
+  return { all, of: (id) => byKey.get(keyOf(id)) };
+}
+
+export function zoneOfferings(
+  group: NodeGroup,
+  templates: Templates | undefined,
+  hourlyPrice: number | undefined,
+): Offerings {
+  const { zones = [], quotaUse } = group;
+  const all = [...new Set(zones)].sort().map((zone) => {
+    return { id: { zone }, key: offeringKey({ zone }), template: templates?.inZone(zone), hourlyPrice, quotaUse };
+  });
+  return listed(all, ({ zone }) => offeringKey({ zone }));
+}
+
+export function poolOfferings(pool: NodeGroup, scope: GroupScope): Offerings {
+  const templateOf = correctedTemplates(pool, scope);
+  const all = Array.from(declaredOfferings(pool, scope.settings).values(), (each) => {
+    const { hourlyPrice, quotaUse = pool.quotaUse } = each.declared;
+    return { id: each.id, key: each.key, template: templateOf(each), hourlyPrice, quotaUse };
+  });
+  return listed(all, offeringKey);
+}
+
+/** A VM that never joins speaks against its type, and one that is taken back against its offering. */
+export function memberFailures(
+  nodes: readonly FleetNode[],
+  neverJoined: readonly JoiningVm[],
+  scope: GroupScope,
+): OfferingFailure[] {
+  const noticeOf = noticeFinder(scope);
+  const reclaimed = nodes.flatMap((member): OfferingFailure[] => {
+    if ((noticeOf(member)?.kind ?? 'Maintenance') === 'Maintenance') return [];
+    const { type, zone, capacityType } = member.instance ?? {};
+    const message = `The cloud is taking node ${member.node.name} back.`;
+    return type ? [{ type, zone, capacityType, at: scope.now, reason: 'Stockout', message }] : [];
+  });
+  const types = Map.groupBy(neverJoined, ({ instance }) => instance.type);
+  return [
+    ...reclaimed,
+    ...[...types].map(([type, { length }]) => ({ type, ...lateness('NeverJoined', length, scope) })),
+  ];
+}
+
+export function offeringBackoffsOf(
+  offerings: Offerings,
+  { offeringBackoffs }: GroupMemory,
+  failures: readonly OfferingFailure[],
+  scope: GroupScope,
+): GroupMemory['offeringBackoffs'] {
+  const backoffs = backOffOfferings(offeringBackoffs, failures, scope);
+  const isUsed = ({ name }: { name: string }): boolean =>
+    offerings.all.some(({ quotaUse }) => Object.hasOwn(quotaUse, name));
+  return backoffs && followOfferingBackoffs(backoffs, scope.snapshot.quotas.filter(isUsed), scope);
+}
+
+/**
+ * Returns what shuns an offering now. Each architecture has its own launch template, so once two of its types
+ * have been refused for it or have never joined, the fault is taken to be the template's.
+ */
+export function shunning(
+  offerings: Offerings,
+  backoffs: GroupMemory['offeringBackoffs'],
+  now: Instant,
+): (offering: FleetOffering) => Backoff | undefined {
+  const own = backoffFinder(backoffs, now);
+  const archOf = ({ template }: FleetOffering): string | undefined => template?.labels[ARCH_LABEL];
+  const faults = Object.entries(backoffs ?? {}).flatMap(([key, backoff]) => {
+    const isTelling = backoff.reason === 'NeverJoined' || backoff.reason === 'BadTemplate';
+    const sample = isTelling && offerings.all.find(({ id }) => key.startsWith(`${id.type}/`));
+    return sample ? [{ sample, backoff }] : [];
+  });
+  const ofArch = new Map(
+    [...Map.groupBy(faults, ({ sample }) => archOf(sample))].flatMap(([arch, alike]) => {
+      const { backoff } = alike.reduce((a, b) => (b.backoff.until > a.backoff.until ? b : a));
+      const types = new Set(alike.map(({ sample }) => sample.id.type));
+      return types.size > 1 && now < backoff.until ? [[arch, backoff]] : [];
+    }),
+  );
+  return (offering) => own(offering.id) ?? ofArch.get(archOf(offering));
+}

@@ -1,0 +1,103 @@
+// What the node of each of a pool's offerings will be like.
+
+import type { Node } from '../../model/node.ts';
+import { instanceKey, type NodeGroup } from '../../model/node-group.ts';
+import { type OfferingId, offeringKey, type PoolOffering } from '../../model/offering.ts';
+import { isDevice, type Resources } from '../../model/quantity.ts';
+import type { Labels } from '../../model/selectors.ts';
+import type { Settings } from '../../model/settings/settings.ts';
+import { compareText } from '../../model/text.ts';
+import {
+  CAPACITY_TYPE_LABEL,
+  INSTANCE_TYPE_LABEL,
+  KARPENTER_POOL_LABEL,
+  POOL_LABEL,
+  ZONE_LABEL,
+} from '../../model/well-known.ts';
+import { staticRequestsOf } from './learning.ts';
+import type { GroupScope } from './members.ts';
+import { isPassingTaint } from './passing-taints.ts';
+import { teachersOf } from './teachers.ts';
+import { asTemplate, type Template } from './template.ts';
+
+export interface DeclaredOffering {
+  readonly id: OfferingId;
+  readonly key: string;
+  readonly declared: PoolOffering;
+  readonly template: Template;
+  /** The same for offerings with one estimate of their size. */
+  readonly size: string;
+}
+
+export const declaredLabels = ({ name, template }: NodeGroup, offering: PoolOffering): Labels => ({
+  ...template?.labels,
+  ...offering.labels,
+  [INSTANCE_TYPE_LABEL]: offering.type,
+  [ZONE_LABEL]: offering.zone,
+  [CAPACITY_TYPE_LABEL]: offering.capacityType,
+  [KARPENTER_POOL_LABEL]: name,
+  [POOL_LABEL]: name,
+});
+
+const NO_OFFERINGS: readonly PoolOffering[] = [];
+
+/** A driver hands out the same thousands of offerings run after run. */
+const cache = new WeakMap<readonly PoolOffering[], { basis: string; byKey: ReadonlyMap<string, DeclaredOffering> }>();
+
+/** By key, cheapest first. */
+export function declaredOfferings(pool: NodeGroup, settings: Settings): ReadonlyMap<string, DeclaredOffering> {
+  const { offerings = NO_OFFERINGS } = pool;
+  const taints = (pool.template?.taints ?? []).filter((taint) => !isPassingTaint(taint, settings));
+  const basis = JSON.stringify([pool.name, pool.template?.labels, taints]);
+  const known = cache.get(offerings);
+  if (known?.basis === basis) return known.byKey;
+  const priceOf = ({ declared }: DeclaredOffering): number => declared.hourlyPrice ?? Number.MAX_VALUE;
+  const all = offerings
+    .map((declared) => {
+      const { type, zone, capacityType, allocatable, capacity } = declared;
+      const template = asTemplate({ labels: declaredLabels(pool, declared), taints, allocatable, capacity }, settings);
+      const size = [allocatable.cpu, allocatable.memory, allocatable.pods].join();
+      return { id: { type, zone, capacityType }, key: offeringKey(declared), declared, template, size };
+    })
+    .sort((a, b) => priceOf(a) - priceOf(b) || compareText(a.key, b.key));
+  const byKey = new Map(all.map((each) => [each.key, each]));
+  cache.set(offerings, { basis, byKey });
+  return byKey;
+}
+
+/** Devices come late, so a member without them shows nothing. */
+const atMost = (estimate: Resources, real: Resources): Resources =>
+  Object.fromEntries(
+    Object.entries(estimate).map(([name, amount]) => [
+      name,
+      isDevice(name) ? amount : Math.min(amount, real[name] || amount),
+    ]),
+  );
+
+/**
+ * Returns an offering's template as the members correct it. One that is smaller than its estimate lowers that of every
+ * type of the same size, so that a pod which it could not take does not try each of them in turn.
+ */
+export function correctedTemplates(pool: NodeGroup, scope: GroupScope): (offering: DeclaredOffering) => Template {
+  const declared = declaredOfferings(pool, scope.settings);
+  const newest = new Map<string, Node>();
+  for (const vm of pool.instances) {
+    const node = scope.cluster.nodeOf.get(instanceKey(vm.providerID));
+    const size = declared.get(offeringKey(vm))?.size;
+    const isCurrent = (vm.launchConfig ?? pool.launchConfig) === pool.launchConfig;
+    if (node?.ready && size && isCurrent && node.createdAt >= (newest.get(size)?.createdAt ?? 0))
+      newest.set(size, node);
+  }
+  const members = teachersOf(pool, scope);
+  const teachers = members.map(({ name }) => name);
+  const staticRequests = staticRequestsOf(members, scope);
+  return ({ template, size }) => {
+    const real = newest.get(size)?.allocatable;
+    return {
+      ...template,
+      allocatable: real ? atMost(template.allocatable, real) : template.allocatable,
+      teachers,
+      staticRequests,
+    };
+  };
+}

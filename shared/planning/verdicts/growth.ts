@@ -1,0 +1,16 @@
+import { describeOffering } from '../../model/offering.ts';
+import type { PoolLaunch, Resize } from '../../model/plan.ts';
+import { count, listOf } from '../../model/text.ts';
+
+/** Such as `from 3 to 5 (2 in zone-b)`. */
+export function describeResize({ from, to, zones }: Resize): string {
+  const where = zones && Object.entries(zones).map(([zone, vms]) => `${vms} in ${zone}`);
+  return `from ${from} to ${to}${where ? ` (${listOf(where)})` : ''}`;
+}
+
+/** Such as `3 VMs in general: m6a.xlarge spot in zone-a, or one of 19 other offerings`. */
+export function describeLaunch({ pool, count: vms, offerings: [first, ...others], repeats }: PoolLaunch): string {
+  const fallback = others.length === 1 ? describeOffering(others[0] ?? {}) : `one of ${others.length} other offerings`;
+  const again = repeats ? ' (an unanswered order, sent again under its token)' : '';
+  return `${count(vms, 'VM')} in ${pool}: ${describeOffering(first ?? {})}${others.length > 0 ? `, or ${fallback}` : ''}${again}`;
+}
