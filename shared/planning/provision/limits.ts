@@ -3,10 +3,9 @@ import type { Quota } from '../../model/node-group.ts';
 import type { OfferingId } from '../../model/offering.ts';
 import { compareText } from '../../model/text.ts';
 import type { Blocker, NoFacts } from '../state/blocker.ts';
-import type { Fleet, FleetGroup, PlanContext } from '../state/fleet.ts';
+import type { Fleet, FleetGroup, FleetOffering, PlanContext } from '../state/fleet.ts';
 import type { GroupBlockers } from '../state/group-blockers.ts';
 import { awaitedVms, failedVms } from '../state/launches.ts';
-import type { FleetOffering } from '../state/offerings.ts';
 import { type ClusterTotal, clusterTotals, machinesIn, machinesOf, sizeIn } from '../state/totals.ts';
 
 /** `amount` is what one node takes of the limit, and `spent` what this plan has taken so far. */

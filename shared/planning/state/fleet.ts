@@ -1,14 +1,14 @@
 import type { Backoff, GroupMemory } from '../../model/memory.ts';
 import type { Node } from '../../model/node.ts';
 import type { Instance, NodeGroup } from '../../model/node-group.ts';
+import type { OfferingId } from '../../model/offering.ts';
+import type { Prepaid } from '../../model/settings/pools.ts';
 import type { Settings } from '../../model/settings/settings.ts';
 import { HOUR, type Instant } from '../../model/time.ts';
 import { ZONE_LABEL } from '../../model/well-known.ts';
 import type { GroupBlockers } from './group-blockers.ts';
 import type { PlanInput } from './input.ts';
 import { awaitedVms, type Launch } from './launches.ts';
-import type { FleetOffering, Offerings } from './offerings.ts';
-import type { Commitment } from './prepaid.ts';
 import type { Readiness } from './schedules.ts';
 import type { Sleep } from './sleep.ts';
 import { mostHopeful, type Template, type Templates, withoutEdits } from './template.ts';
@@ -61,6 +61,29 @@ export interface Spares {
   readonly wanted: number;
   /** The names of the empty members that are kept. */
   readonly nodes: readonly string[];
+}
+
+export interface FleetOffering {
+  readonly id: OfferingId;
+  readonly key: string;
+  /** Absent when nothing tells what a group's node would be like. */
+  readonly template?: Template;
+  readonly hourlyPrice?: number;
+  readonly quotaUse: NodeGroup['quotaUse'];
+}
+
+export interface Offerings {
+  /** Cheapest first. */
+  readonly all: readonly FleetOffering[];
+  /** That of a VM or an order, unless it is no longer offered. */
+  of(id: Partial<OfferingId>): FleetOffering | undefined;
+}
+
+/** One entry of the setting `prepaid`. */
+export interface Commitment {
+  readonly entry: Prepaid;
+  /** In VMs or by the hour, after the VMs that there are. */
+  readonly left: number;
 }
 
 export interface FleetGroup {

@@ -2,6 +2,7 @@ import { hasMark, type Node, type NodeShape } from '../../model/node.ts';
 import { gpuCount } from '../../model/quantity.ts';
 import type { Settings } from '../../model/settings/settings.ts';
 import { type Instant, MINUTE } from '../../model/time.ts';
+import { CAPACITY_TYPE_LABEL, UNREGISTERED_TAINT } from '../../model/well-known.ts';
 import type { Health } from './fleet.ts';
 import { isStartupTaint } from './passing-taints.ts';
 
@@ -36,3 +37,8 @@ export const isMassFailure = (troubled: number, total: number, { settings }: { s
 
 /** Its taints say that it is being drained or deleted. */
 export const isLeaving = (node: Node): boolean => hasMark(node, 'draining') || hasMark(node, 'deleting');
+
+export const isUnregistered = ({ taints }: Node): boolean => taints.some(({ key }) => key === UNREGISTERED_TAINT);
+
+/** Of a pool's node. No kubelet sets the capacity type by itself. */
+export const awaitsLabels = (node: Node): boolean => isUnregistered(node) || !(CAPACITY_TYPE_LABEL in node.labels);

@@ -1,16 +1,11 @@
 // Davit writes no user data, so a pool's node gets its labels and taints through the API server.
 
-import type { Node } from '../../model/node.ts';
 import { offeringKey } from '../../model/offering.ts';
 import type { Labelling } from '../../model/plan.ts';
-import { CAPACITY_TYPE_LABEL, POOL_LABEL, UNREGISTERED_TAINT } from '../../model/well-known.ts';
+import { POOL_LABEL } from '../../model/well-known.ts';
 import type { Fleet } from './fleet.ts';
+import { isUnregistered } from './health.ts';
 import { declaredLabels, declaredOfferings } from './pool-templates.ts';
-
-const isUnregistered = ({ taints }: Node): boolean => taints.some(({ key }) => key === UNREGISTERED_TAINT);
-
-/** No kubelet sets the capacity type by itself. */
-export const awaitsLabels = (node: Node): boolean => isUnregistered(node) || !(CAPACITY_TYPE_LABEL in node.labels);
 
 /** This finishes a launch, so no pause holds it back. Each node gets it once, and may be edited afterwards. */
 export function planLabelling({ groups }: Fleet): Labelling[] {

@@ -5,18 +5,17 @@ import { mustMove } from '../../model/pod.ts';
 import { compareText } from '../../model/text.ts';
 import type { ClusterIndex } from './cluster-index.ts';
 import type { Fleet, FleetNode, Health, JoiningVm } from './fleet.ts';
-import { healthOf, startupDeadline } from './health.ts';
+import { awaitsLabels, healthOf, startupDeadline } from './health.ts';
 import type { PlanInput } from './input.ts';
-import { awaitsLabels } from './labelling.ts';
 import { lateFeatures } from './late-features.ts';
 import { CLOCK_SLACK, isRemovedBy } from './open-write.ts';
-import type { Coverage } from './prepaid.ts';
 import type { Template } from './template.ts';
 
 /** `settings` are the group's own. */
 export interface GroupScope extends PlanInput, Pick<Fleet, 'readiness' | 'sleep'> {
   readonly cluster: ClusterIndex;
-  readonly covered: Coverage['covered'];
+  /** The VMs that are prepaid, by `instanceKey`. */
+  readonly covered: ReadonlySet<string>;
 }
 
 export interface Shapes {

@@ -7,28 +7,12 @@ import type { Settings } from '../../model/settings/settings.ts';
 import type { Instant } from '../../model/time.ts';
 import { ARCH_LABEL } from '../../model/well-known.ts';
 import { lateness } from './backoff.ts';
-import type { FleetNode, JoiningVm } from './fleet.ts';
+import type { FleetNode, FleetOffering, JoiningVm, Offerings } from './fleet.ts';
 import type { GroupScope } from './members.ts';
 import { noticeFinder } from './notices.ts';
 import { backOffOfferings, backoffFinder, followOfferingBackoffs, type OfferingFailure } from './offering-backoff.ts';
 import { correctedTemplates, declaredOfferings } from './pool-templates.ts';
-import type { Template, Templates } from './template.ts';
-
-export interface FleetOffering {
-  readonly id: OfferingId;
-  readonly key: string;
-  /** Absent when nothing tells what a group's node would be like. */
-  readonly template?: Template;
-  readonly hourlyPrice?: number;
-  readonly quotaUse: NodeGroup['quotaUse'];
-}
-
-export interface Offerings {
-  /** Cheapest first. */
-  readonly all: readonly FleetOffering[];
-  /** That of a VM or an order, unless it is no longer offered. */
-  of(id: Partial<OfferingId>): FleetOffering | undefined;
-}
+import type { Templates } from './template.ts';
 
 export const choosesZone = (group: NodeGroup, settings: Settings): boolean =>
   settings['choose-zones'] && group.choosesZone === true && Boolean(group.zones?.length);

@@ -5,14 +5,8 @@ import { type OfferingId, offeringKey } from '../../model/offering.ts';
 import type { Prepaid } from '../../model/settings/pools.ts';
 import type { Settings } from '../../model/settings/settings.ts';
 import { compareText } from '../../model/text.ts';
+import type { Commitment } from './fleet.ts';
 import { declaredOfferings } from './pool-templates.ts';
-
-/** One entry of the setting `prepaid`. */
-export interface Commitment {
-  readonly entry: Prepaid;
-  /** In VMs or by the hour, after the VMs that there are. */
-  readonly left: number;
-}
 
 export interface Coverage {
   readonly commitments: readonly Commitment[];
