@@ -103,10 +103,13 @@ describe('a NodePool', () => {
     });
   });
 
-  it('with a fixed number of nodes is listed, and not made to grow', () => {
-    const result = from(nodePool(), nodePool({ name: 'fixed', replicas: 0 }));
+  it.each([
+    ['a fixed number of nodes', { replicas: 0 }],
+    ['Windows', { labels: { 'kubernetes.io/os': 'windows' } }],
+  ])('with %s is listed, and becomes no pool', (_, spec) => {
+    const result = from(nodePool(), nodePool({ name: 'other', ...spec }));
     expect(result.config.pools.map(({ name }) => name)).toEqual(['general']);
-    expect(dropped(result)).toEqual(['NodePool fixed, which has spec.replicas']);
+    expect(dropped(result)).toEqual(['NodePool other']);
   });
 
   it('whose kind is misspelt is listed, as is any other object of Karpenter’s but a NodeClaim', () => {
@@ -139,6 +142,15 @@ describe('a NodePool', () => {
 });
 
 describe('requirements', () => {
+  it.each([
+    [nodePool(), [true, false]],
+    [requiring('karpenter.sh/capacity-type', 'In', 'on-demand'), [false, false]],
+    [requiring('karpenter.sh/capacity-type', 'NotIn', 'on-demand'), [false, true]],
+  ])('on the capacity type say what to do about spot: %#', (given, said) => {
+    const notes = from(given).notes.join();
+    expect([notes.includes('Davit buys on-demand'), notes.includes('set drain-on-interruption')]).toEqual(said);
+  });
+
   it.each([
     [requiring('kubernetes.io/arch', 'In', 'arm64'), ['arm64']],
     [requiring('beta.kubernetes.io/arch', 'NotIn', 'arm64'), ['amd64']],

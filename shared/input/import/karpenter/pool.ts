@@ -56,7 +56,11 @@ function subnetsOf(pool: string, nodeClass: NodeClass | undefined, remarks: Rema
 }
 
 function noteCapacityTypes(pool: string, requirements: readonly Requirement[], remarks: Remarks): void {
-  if (allowedOf(requirements, CAPACITY_TYPE_LABEL, ['spot']).length > 0)
+  if (!requirements.some(({ key }) => key === CAPACITY_TYPE_LABEL))
+    remarks.note(
+      `Pool ${pool} names no capacity type, so Davit buys on-demand. For spot, require ${CAPACITY_TYPE_LABEL}.`,
+    );
+  else if (allowedOf(requirements, CAPACITY_TYPE_LABEL, ['spot']).length > 0)
     remarks.note('If Karpenter had an interruption queue, set drain-on-interruption: true. No NodePool tells that.');
   const named = requirements.filter(({ key, operator }) => key === CAPACITY_TYPE_LABEL && operator === 'In');
   if (named.some(({ values }) => values?.includes('reserved')))

@@ -1,5 +1,5 @@
 import { InputError } from '../../../model/errors.ts';
-import { UNREGISTERED_TAINT } from '../../../model/well-known.ts';
+import { OS_LABEL, UNREGISTERED_TAINT } from '../../../model/well-known.ts';
 import type { SourceDocument } from '../../parse.ts';
 import { checkLayer } from '../../settings-layer.ts';
 import { sole } from '../inferred.ts';
@@ -9,8 +9,26 @@ import { disruptionSettings } from './disruption.ts';
 import { type NodeClass, type NodePool, readKarpenter } from './objects.ts';
 import { FILL_IN, poolOf } from './pool.ts';
 import { Remarks } from './remarks.ts';
+import { allowedOf, requirementsOf } from './requirements.ts';
 
-const STATIC = 'A pool keeps no fixed number of nodes. Use a node group whose minimum and maximum are the same.';
+/** Why a NodePool can be no pool at all. */
+function whyNoPool(nodePool: NodePool): string | undefined {
+  if (typeof nodePool.spec.replicas === 'number')
+    return 'A pool keeps no fixed number of nodes. Use a node group whose minimum and maximum are the same.';
+  const { requirements } = requirementsOf(nodePool, new Remarks());
+  return allowedOf(requirements, OS_LABEL, ['linux']).length > 0 ? undefined : 'Pools run Linux. Use a node group.';
+}
+
+function possibleOf(all: readonly NodePool[], source: string, remarks: Remarks): NodePool[] {
+  const refused = all.flatMap((pool) => {
+    const why = whyNoPool(pool);
+    return why ? { pool, name: `NodePool ${pool.metadata.name}`, why } : [];
+  });
+  const [first] = refused;
+  if (first && refused.length === all.length) throw new InputError(`${source}: ${first.name}: ${first.why}`);
+  for (const { name, why } of refused) remarks.drop(name, why);
+  return all.filter((pool) => !refused.some((each) => each.pool === pool));
+}
 
 /** Karpenter's guide tags subnets and security groups with the cluster's name, and so does EKS. */
 function clusterOf(classes: readonly NodeClass[], variables: Variables): string | undefined {
@@ -35,11 +53,7 @@ function startupTaintsOf(pools: readonly NodePool[], remarks: Remarks): string[]
 export function translateKarpenter(objects: readonly SourceDocument[], source: string, variables: Variables): Imported {
   const { pools: all, classes, others: unread } = readKarpenter(objects, source);
   const remarks = new Remarks();
-  const { fixed = [], growing = [] } = Object.groupBy(all, ({ spec }) =>
-    typeof spec.replicas === 'number' ? 'fixed' : 'growing',
-  );
-  if (growing.length === 0) throw new InputError(`${source}: every NodePool has spec.replicas. ${STATIC}`);
-  for (const { metadata } of fixed) remarks.drop(`NodePool ${metadata.name}, which has spec.replicas`, STATIC);
+  const nodePools = possibleOf(all, source, remarks);
   for (const kind of unread) remarks.drop(`kind ${kind}`, 'Davit reads only the kinds NodePool and EC2NodeClass.');
 
   const cluster = clusterOf(classes, variables);
@@ -50,9 +64,9 @@ export function translateKarpenter(objects: readonly SourceDocument[], source: s
   remarks.note(
     cluster ? 'Check cluster, which is taken from the selectors’ tags.' : 'Set cluster to the cluster’s name.',
   );
-  const pools = growing.map((pool) => poolOf(pool, classes, source, remarks));
+  const pools = nodePools.map((pool) => poolOf(pool, classes, source, remarks));
   const others = checkLayer(
-    { 'startup-taint': startupTaintsOf(growing, remarks), ...disruptionSettings(growing, source, remarks) },
+    { 'startup-taint': startupTaintsOf(nodePools, remarks), ...disruptionSettings(nodePools, source, remarks) },
     source,
   );
   return { from: 'Karpenter', config: { cloud: 'aws', ...(cluster && { cluster }), pools, ...others }, ...remarks.all };
