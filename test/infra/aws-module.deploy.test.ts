@@ -17,9 +17,9 @@ import { buildZip } from '../../scripts/zips.ts';
 import { loadSettings } from '../../shared/input/settings.ts';
 import { FUNCTIONS } from '../../shared/model/trigger.ts';
 import { useAccount } from '../clouds/aws/account.ts';
+import { POOL } from '../clouds/aws/canned.ts';
 import { EVENTS } from '../clouds/aws/events.ts';
 import { RUNTIME, resultIn } from '../clouds/aws/runtime.ts';
-import { POOL } from '../support/pool-setting.ts';
 import { childEnv, startControlPlane } from '../support/servers/index.ts';
 import { breaches, metricOf } from './aws-alarm.ts';
 import { instantFleet, NODE_ROLE, POOL_TAGS } from './aws-launches.ts';
@@ -384,7 +384,7 @@ test.each(
       [{ concurrency: 0 }, 'A function with 0 never runs'],
       [{ roles: { scaler: 'same', reaper: 'same' } }, 'a role of its own'],
       [{ pools: POOL }, 'Give a list of pools'],
-      [{ pools: [{ ...POOL, subnets: [`${POOL.subnets},${POOL.subnets}`] }] }, 'Give one id in each entry'],
+      [{ pools: [{ ...POOL, subnets: [MANY_SUBNETS.slice(0, 2).join()] }] }, 'Give one id in each entry'],
       [{ node_roles: ['arn:aws:iam::123456789012:instance-profile/nodes'] }, 'not of instance profiles'],
     ],
     'setting or combination': [

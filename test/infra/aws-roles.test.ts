@@ -1,11 +1,16 @@
 // Real runs show which of the cloud port's methods each function uses, and the driver which calls each of those makes.
+
 import { expect, test } from 'vitest';
+import { resolvedJson } from '../../infra/aws/cloudformation.ts';
 import { readParams } from '../../infra/aws/params.ts';
-import { statementsOf } from '../../infra/aws/roles.ts';
+import { policyOf, statementsOf } from '../../infra/aws/roles.ts';
 import { createAwsWake } from '../../shared/clouds/aws/wake.ts';
 import { HOUR, MINUTE } from '../../shared/model/time.ts';
-import { asg, canned, ENV, member, signal, tagged } from '../clouds/aws/canned.ts';
+import { asg, canned, ENV, member, POOL, signal, tagged } from '../clouds/aws/canned.ts';
 import { simulate } from '../support/simulation.ts';
+import { instantFleet, NODE_ROLE, onVm, PLACE } from './aws-launches.ts';
+import { configFile } from './config-file.ts';
+import { denied } from './iam.ts';
 
 /** A node is spare, a VM never joins, and a launch never comes. */
 async function methodsByFunction() {
@@ -64,6 +69,7 @@ async function actionsOf(methods, secret) {
     confirmGone: () => cloud.confirmGone([VM], signal),
     inspect: () => cloud.inspect('w', VM, signal),
     checkAccess: () => cloud.checkAccess(signal),
+    listOfferings: () => cloud.listOfferings(signal),
     grow: () => cloud.grow(fresh, 3, 'token', signal),
     launch: () => cloud.launch(fresh, { token: 'token', count: 1, offerings: [{ zone: 'us-east-1a' }] }, signal),
     remove: () => cloud.remove(fresh, [VM], false, signal),
@@ -92,3 +98,66 @@ test.each(
   const allowed = new Set(statementsOf(name, params).flatMap(({ Action }) => Action));
   expect(await actionsOf(METHODS[name], secret)).toEqual(allowed);
 });
+
+/** What AWS asks of the caller of a launch, and the driver never calls. */
+const IMPLIED = [
+  'ec2:CreateTags',
+  'ec2:RunInstances',
+  'iam:CreateServiceLinkedRole',
+  'iam:PassRole',
+  'ssm:GetParameters',
+];
+
+test.each(['scaler', 'reaper'])(
+  'with pools and chosen zones, the %s’s role gains what the driver uses',
+  async (name) => {
+    const config = { pools: [POOL], 'choose-zones': true };
+    let Instances = [];
+    const answers = { DescribeInstances: () => ({ Reservations: [{ Instances }] }) };
+    const { cloud, calls, discover, inputsOf } = canned({
+      groups: [asg({ AvailabilityZones: ['us-east-1a', 'us-east-1b'] })],
+      config,
+      answers,
+    });
+    const offering = { type: 'm5.xlarge', zone: 'us-east-1a', capacityType: 'on-demand' };
+    const launch = async (group) =>
+      cloud.launch(await cloud.reread(group, signal), { token: 'a', count: 1, offerings: [offering] }, signal);
+    await discover();
+    await cloud.checkAccess(signal);
+    for (const group of ['general', 'w']) await launch(group);
+    const [
+      {
+        LaunchTemplateConfigs: [{ LaunchTemplateSpecification, Overrides }],
+        TagSpecifications,
+      },
+    ] = inputsOf('CreateFleet');
+    const { Tags } = TagSpecifications.find(({ ResourceType }) => ResourceType === 'instance');
+    const Placement = { AvailabilityZone: 'us-east-1a' };
+    Instances = [{ InstanceId: 'i-1', InstanceType: 'm5.xlarge', State: { Name: 'running' }, Placement, Tags }];
+    await cloud.remove(await cloud.reread('general', signal), [VM], false, signal);
+
+    const params = readParams([
+      'cluster=shop',
+      `config=${configFile(JSON.stringify(config))}`,
+      `node-roles=${NODE_ROLE}`,
+    ]);
+    const before = statementsOf(name, readParams('cluster=shop')).flatMap(({ Action }) => Action);
+    const beyond = (actions) =>
+      new Set(actions.filter((action) => ![...before, 'sts:GetCallerIdentity'].includes(action)));
+    const called = calls.map(({ action }) => action);
+    const needed =
+      name === 'scaler'
+        ? [...called, ...IMPLIED]
+        : called.filter((action) => !/CreateFleet|LaunchInstances/.test(action));
+    expect(beyond(statementsOf(name, params).flatMap(({ Action }) => Action))).toEqual(beyond(needed));
+
+    const tags = Object.fromEntries(Tags.map(({ Key, Value }) => [Key, Value]));
+    const fleet = instantFleet({
+      template: LaunchTemplateSpecification.LaunchTemplateId,
+      subnet: Overrides[0].SubnetId,
+      tags,
+    });
+    const checks = [...onVm('ec2:TerminateInstances', tags), ...(name === 'scaler' ? fleet : [])];
+    expect(denied(JSON.parse(resolvedJson(policyOf(name, params), PLACE)), checks)).toEqual([]);
+  },
+);

@@ -2,7 +2,7 @@
 
 import { expect, test } from 'vitest';
 import { prepare } from '../../infra/gcp/prepare.ts';
-import { POOL } from '../support/pool-setting.ts';
+import { POOL } from '../clouds/aws/canned.ts';
 import { boundBy, planCalls } from './tofu.ts';
 import { lostOn, releasedOn } from './upgrade.ts';
 

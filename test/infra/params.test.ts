@@ -3,7 +3,7 @@ import { readParams as onAws } from '../../infra/aws/params.ts';
 import { readParams as onAzure } from '../../infra/azure/params.ts';
 import { noticeOf } from '../../infra/common/params.ts';
 import { readParams as onGoogle } from '../../infra/gcp/params.ts';
-import { POOL } from '../support/pool-setting.ts';
+import { POOL } from '../clouds/aws/canned.ts';
 import { NODE_ROLE } from './aws-launches.ts';
 import { configFile } from './config-file.ts';
 
