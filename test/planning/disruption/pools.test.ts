@@ -1,0 +1,87 @@
+import { expect, it } from 'vitest';
+import { planUninstall } from '../../../shared/planning/uninstall.ts';
+import { NOW, pod, taint, vmId } from '../../support/documents.ts';
+import { inputOf, planOf } from '../../support/planning.ts';
+import { launched, offering, pool } from '../../support/pools.ts';
+
+const [SMALL, TWIN, DEAR, LARGE] = [
+  offering('small', 2, 8, 0.1),
+  offering('twin', 2, 8, 0.11),
+  offering('dear', 2, 8, 0.14),
+  offering('large', 4, 16, 0.2),
+];
+const ALL = [SMALL, TWIN, DEAR, LARGE];
+const UNREGISTERED = taint('davit/unregistered', '', 'NoExecute');
+
+it('removes the dearest idle node first, and prices that', () => {
+  const plan = planOf([pool('p', ALL, { nodes: [{ of: SMALL }, { of: LARGE }] })], { 'max-scale-down-parallelism': 1 });
+  expect(plan).toMatchObject({ remove: [{ node: 'p-1', group: 'p' }], cost: { hourly: 0.3, afterPlan: 0.1 } });
+});
+
+it('consolidates onto a cheaper type, and names only those that keep most of the saving', () => {
+  const given = [pool('p', ALL, { nodes: [{ of: LARGE }] }), pod('web', { on: 'p-0', cpu: '1' })];
+  const [launch] = planOf(given, { consolidate: true }).launch;
+  expect(launch.offerings.map(({ type }) => type)).toEqual(['small', 'twin']);
+  expect(planOf(given, { consolidate: true, prepaid: { type: 'large', count: 1 } }).launch).toEqual([]);
+});
+
+it('rotates an outdated node onto what its pods need', () => {
+  const nodes = [{ of: LARGE, vm: { launchConfig: 'old' } }];
+  const given = [pool('p', ALL, { nodes, launchConfig: 'new' }), pod('web', { on: 'p-0', cpu: '1' })];
+  expect(launched(planOf(given, { 'rotate-outdated-nodes': true }))).toEqual(['1 small on-demand in zone-a']);
+});
+
+it('replaces an interrupted node from the same pool, but from another offering', () => {
+  const spot = ALL.map((each) => ({ ...each, capacityType: 'spot' }));
+  const given = [pool('p', spot, { nodes: [{ of: spot[0] }] }), pod('web', { on: 'p-0', cpu: '1' })];
+  const notices = [{ providerID: vmId('p', 0), kind: 'Spot', at: NOW }];
+  const { launch } = planOf(given, { 'drain-on-interruption': true }, { notices });
+  expect(launch).toMatchObject([{ count: 1, offerings: [{ type: 'twin' }, { type: 'dear' }] }]);
+});
+
+it('labels a new node once, and counts it with its taints meanwhile', () => {
+  const options = { labels: { team: 'shop' }, taints: [taint('team', 'shop')] };
+  const bare = pool('p', ALL, { ...options, nodes: [{ of: SMALL, age: 1, isBare: true, taints: [UNREGISTERED] }] });
+  const tolerant = pod('shop', {
+    spec: { nodeSelector: { team: 'shop' }, tolerations: [{ key: 'team', operator: 'Exists' }] },
+  });
+  const plan = planOf([bare, tolerant, pod('other')]);
+  expect(plan.label).toEqual([
+    {
+      node: 'p-0',
+      group: 'p',
+      labels: {
+        team: 'shop',
+        'karpenter.sh/capacity-type': 'on-demand',
+        'karpenter.sh/nodepool': 'p',
+        'davit/pool': 'p',
+      },
+      taints: options.taints,
+    },
+  ]);
+  expect(plan.pods.map(({ reason }) => reason)).toEqual(['NoGroupCanHelp', 'WaitingForNode']);
+  expect(planOf([pool('p', ALL, { ...options, nodes: [{ of: SMALL }] })]).label).toEqual([]);
+});
+
+it('deletes a VM that never joined, and buys another type for its pod', () => {
+  const plan = planOf([
+    pool('p', ALL, { nodes: [{ of: LARGE }], vms: [{ of: SMALL, age: 20 }] }),
+    pod('busy', { on: 'p-0', cpu: '4' }),
+    pod('web'),
+  ]);
+  expect(plan.reap).toMatchObject([{ providerID: vmId('p', 1), replace: false }]);
+  expect(launched(plan)).toEqual(['1 twin on-demand in zone-a']);
+});
+
+it('gives up on an architecture once two of its types have never joined', () => {
+  const arm = [SMALL, TWIN, DEAR].map((each) => ({ ...each, labels: { 'kubernetes.io/arch': 'arm64' } }));
+  const vms = arm.slice(0, 2).map((of) => ({ of, age: 20 }));
+  expect(launched(planOf([pool('p', [...arm, LARGE], { vms }), pod('web')]))).toEqual(['1 large on-demand in zone-a']);
+});
+
+it('uninstalling says which VMs stay, and waits for those that have not joined', () => {
+  const findings = (options) => planUninstall(inputOf([pool('p', ALL, options)])).findings.map(({ reason }) => reason);
+  expect(findings({})).toEqual([]);
+  expect(findings({ nodes: [{ of: SMALL }] })).toEqual(['PoolLeftRunning']);
+  expect(findings({ vms: [{ of: SMALL, age: 1 }] })).toEqual(['UninstallUnfinished', 'PoolLeftRunning']);
+});

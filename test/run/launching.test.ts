@@ -1,0 +1,131 @@
+import { describe, expect, it } from 'vitest';
+import { RefusedError } from '../../shared/model/errors.ts';
+import { MINUTE } from '../../shared/model/time.ts';
+import { repeat } from '../support/documents.ts';
+import { die, simulate } from '../support/simulation.ts';
+
+const offering = (type, hourlyPrice, more) => ({
+  type,
+  zone: 'zone-a',
+  capacityType: 'on-demand',
+  hourlyPrice,
+  allocatable: { cpu: 4000, memory: 2 ** 34, pods: 110 },
+  ...more,
+});
+const STOCKOUT = { reason: 'Stockout', message: 'None left.' };
+const POOL = { offerings: [offering('cheap', 0.1), offering('dear', 0.3)] };
+const ZONES = { zones: ['zone-a', 'zone-b', 'zone-c'], choosesZone: true };
+const KINDS = [
+  ['a pool', POOL],
+  ['a group with chosen zones', ZONES],
+];
+
+/** Davit has run for two minutes when the pods come. */
+async function given(spec, replicas = 2, settings = {}) {
+  const apps = [{ name: 'web', replicas: 0, requests: { cpu: 3000 } }];
+  const simulation = await simulate({ groups: [{ name: 'p', ...spec }], apps }, { 'choose-zones': true, ...settings });
+  const { world, runFor } = simulation;
+  await runFor(2 * MINUTE);
+  const resize = async (count) => {
+    world.scale('web', count);
+    await world.advance(MINUTE / 6);
+  };
+  await resize(replicas);
+  const state = () => ({ launches: world.meter().launches, pending: world.cluster.pendingPods.length });
+  return { ...simulation, group: world.cloud.group('p'), resize, state };
+}
+
+const onLaunch = (react) => ({
+  intercept: (call, send, clock) => (call.method === 'launch' ? react(send, clock) : send()),
+});
+
+describe.each(KINDS)('%s', (_, spec) => {
+  it('grows for pods, and is empty again once they have gone', async () => {
+    const { runFor, state, resize, group, world } = await given(spec);
+    await runFor(4 * MINUTE);
+    expect(state()).toEqual({ launches: 2, pending: 0 });
+    await resize(0);
+    await runFor(25 * MINUTE);
+    expect([group.members, world.cluster.nodes.size]).toEqual([[], 0]);
+  });
+
+  it.each([
+    ['the reply is lost', (send) => send().then(() => Promise.reject(new Error('Timed out.')))],
+    ['the request is lost', () => Promise.reject(new Error('Timed out.'))],
+    ['the run dies before it sends', (_send, clock) => die(clock)],
+    ['the run dies after it has sent', (send, clock) => send().then(() => die(clock))],
+    ['the cloud is busy', () => Promise.reject(new RefusedError('Throttled.'))],
+  ])('buys each VM once when %s, and lists it late', async (_, react) => {
+    const { start, runFor, state, world } = await given({ ...spec, listingDelay: 3 * MINUTE });
+    void start('scaler', onLaunch(react));
+    await world.advance(MINUTE);
+    await runFor(6 * MINUTE);
+    expect(state()).toEqual({ launches: 2, pending: 0 });
+  });
+
+  it('falls back in the same run after a stock-out, and reports both tries', async () => {
+    const { scale, group, logs } = await given(spec, 1);
+    group.scarcities = [{ ...STOCKOUT, ...(spec === POOL ? { type: 'cheap' } : { zone: 'zone-a' }) }];
+    const { outcomes } = await scale();
+    expect(group.members).toHaveLength(1);
+    expect(outcomes).toMatchObject([
+      { status: 'Skipped', launched: 0, message: expect.stringContaining('None left.') },
+      { status: 'Done', launched: 1 },
+    ]);
+    expect(logs.at(-1).metrics).toMatchObject({ NodesAdded: 1, RunSucceeded: 1 });
+  });
+
+  it('rests when nothing can be had, and grows once it can', async () => {
+    const { runFor, group, calls, state } = await given(spec, 1);
+    group.scarcities = [STOCKOUT];
+    const results = await runFor(4 * MINUTE);
+    expect(calls.filter(({ method }) => method === 'launch')).toHaveLength(spec === POOL ? 2 : 3);
+    expect(results[1].pods).toMatchObject([{ groups: [{ reason: 'BackedOff' }] }]);
+    group.scarcities = [];
+    await runFor(5 * MINUTE);
+    expect(state()).toEqual({ launches: 1, pending: 0 });
+  });
+
+  it('fails the run when the launch is forbidden', async () => {
+    const { scale } = await given(spec, 1);
+    const denied = new RefusedError('Access denied.', { launchFailure: 'Other' });
+    const { outcomes, pods } = await scale(onLaunch(() => Promise.reject(denied)));
+    expect(outcomes).toMatchObject([{ status: 'Failed', message: expect.stringContaining('Access denied.') }]);
+    expect(pods).toMatchObject([{ groups: [{ reason: 'BackedOff' }] }]);
+  });
+});
+
+describe('a pool', () => {
+  it('goes on-demand in the same run when spot has run out, however many types there are', async () => {
+    const spot = repeat(100, (index) => offering(`t${index}`, 0.05 + index / 10_000, { capacityType: 'spot' }));
+    const { scale, group } = await given({ offerings: [...spot, ...POOL.offerings] }, 1);
+    group.scarcities = [{ ...STOCKOUT, capacityType: 'spot' }];
+    await scale();
+    expect(group.members.map(({ model }) => model.offering.type)).toEqual(['cheap']);
+  });
+
+  it('buys nothing twice when its memory is lost before the cloud lists the VMs', async () => {
+    const { scale, runFor, state, world } = await given({ ...POOL, listingDelay: 50_000 });
+    await scale();
+    world.cluster.stores.memory.delete();
+    expect((await scale()).outcomes).toMatchObject([{ action: 'launch', status: 'Waiting' }]);
+    await runFor(5 * MINUTE);
+    expect(state()).toEqual({ launches: 2, pending: 0 });
+  });
+
+  it('splits a large launch into orders that the cloud takes', async () => {
+    const { scale, state } = await given(POOL, 130);
+    await scale();
+    expect(state().launches).toBe(130);
+  });
+
+  it('sleeps, and wakes only as far as its pods ask', async () => {
+    const { runFor, group, resize, state } = await given(POOL);
+    await runFor(4 * MINUTE);
+    await runFor(5 * MINUTE, { settings: { schedules: { start: '0 0 1 1 *', end: '59 23 31 12 *', sleep: 'all' } } });
+    expect(group.members).toEqual([]);
+    await resize(1);
+    await runFor(4 * MINUTE);
+    expect(state()).toEqual({ launches: 3, pending: 0 });
+  });
+});
