@@ -7,9 +7,12 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { afterAll, beforeEach, expect, test } from 'vitest';
 import { build } from '../../scripts/build.ts';
+import { blankMemory } from '../../shared/model/memory.ts';
 import { instanceKey } from '../../shared/model/node-group.ts';
+import { HOUR } from '../../shared/model/time.ts';
 import { useAccount } from '../clouds/aws/account.ts';
 import { EVENTS } from '../clouds/aws/events.ts';
+import { openMarket, soldOut, ZONES } from '../clouds/aws/market.ts';
 import { RUNTIME, resultIn } from '../clouds/aws/runtime.ts';
 import { container, pods } from '../support/documents.ts';
 import {
@@ -50,14 +53,14 @@ const invoke = async (...args) => resultIn((await start(...args)).stdout);
 
 const labels = { app: 'web' };
 const metadata = { name: 'web', namespace: 'default' };
-const deployment = (replicas, cpu) => ({
+const deployment = (replicas, cpu, podSpec) => ({
   apiVersion: 'apps/v1',
   kind: 'Deployment',
   metadata,
   spec: {
     replicas,
     selector: { matchLabels: labels },
-    template: { metadata: { labels }, spec: { containers: [container('web', { cpu })] } },
+    template: { metadata: { labels }, spec: { containers: [container('web', { cpu })], ...podSpec } },
   },
 });
 
@@ -170,6 +173,92 @@ test('a VM that never joins is recycled, and its neighbours stay', async () => {
   expect([target, vms.length, vms.includes(stray)]).toEqual([3, 3, false]);
   expect(vms).toEqual(expect.arrayContaining(healthy));
   expect(account.proxy.count('GetConsoleOutput')).toBe(1);
+});
+
+const CAPACITY_TYPE = 'karpenter.sh/capacity-type';
+const TEAM = { key: 'team', value: 'web', effect: 'NoSchedule' };
+const UNREGISTERED = { key: 'davit/unregistered', effect: 'NoExecute' };
+
+/** An empty pool with a pod that waits for it, under a Davit that has been running for a while. */
+async function givenPool(more = {}, podSpec = {}) {
+  const market = await openMarket(account);
+  const templates = { amd64: await market.addTemplate('nodes') };
+  const pool = { name: 'general', 'launch-templates': templates, subnets: market.subnets, ...more };
+  const data = { 'memory.json': JSON.stringify(blankMemory(Date.now() - HOUR)) };
+  const memory = { apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: 'davit-memory', namespace: 'kube-system' } };
+  await cp.admin.create({ ...memory, data });
+  await cp.admin.create(deployment(1, '3', podSpec));
+  await untilRefused(1);
+  const env = { DAVIT_POOLS: JSON.stringify(pool) };
+  return { market, run: (name, settings) => invoke(name, { ...env, ...settings }) };
+}
+
+test('a pod wakes an empty pool, runs once Davit has labelled the node, and the idle node goes', async () => {
+  const nodeSelector = { team: 'web', 'karpenter.k8s.aws/instance-category': 'm' };
+  const { market, run } = await givenPool(
+    { labels: { team: 'web' }, taints: [TEAM] },
+    { nodeSelector, tolerations: [TEAM] },
+  );
+  await run('scaler');
+  const vms = await market.vms();
+  expect(vms).toMatchObject([{ type: 'm5.xlarge', capacityType: 'on-demand' }]);
+
+  const [{ providerID, zone }] = vms;
+  await kubelet.join('first', { providerID, taints: [UNREGISTERED] });
+  await run('scaler');
+  await untilRunning(1);
+  const node = await cp.admin.get('Node', 'first');
+  expect(node.spec.taints).toEqual([TEAM]);
+  expect(node.metadata.labels).toMatchObject({
+    ...nodeSelector,
+    [CAPACITY_TYPE]: 'on-demand',
+    'karpenter.sh/nodepool': 'general',
+    'topology.kubernetes.io/zone': zone,
+  });
+
+  await cp.admin.patch('Deployment', 'default/web', { spec: { replicas: 0 } });
+  await untilPods(0, 'to be left', () => true);
+  await waitFor('the node to go', async () => {
+    await run('scaler', NO_WAITS);
+    return (await cp.admin.list('Node')).length === 0;
+  });
+  expect([await market.vms(), account.proxy.writes()]).toEqual([[], ['CreateFleet', 'TerminateInstances']]);
+});
+
+test('when spot is sold out, the same run buys on-demand', async () => {
+  const { market, run } = await givenPool({ requirements: [{ key: CAPACITY_TYPE, operator: 'Exists' }] });
+  market.refuse = (type, zone, capacityType) => (capacityType === 'spot' ? soldOut(type, zone) : undefined);
+  await run('scaler');
+  expect(await market.vms()).toMatchObject([{ type: 'c5.xlarge', capacityType: 'on-demand' }]);
+  const [first] = account.proxy.calls.filter(({ name }) => name === 'CreateFleet');
+  expect(first.input['TargetCapacitySpecification.DefaultTargetCapacityType']).toBe('spot');
+});
+
+test('a lost reply buys nothing twice while EC2 does not list the VM, and a VM that never joins is ended', async () => {
+  const { market, run } = await givenPool();
+  Object.assign(market, { losesReplies: 1, listsLate: true });
+  await expect(run('scaler')).rejects.toMatchObject({ stdout: expect.stringContaining('may have taken effect') });
+  await run('scaler');
+  await run('scaler');
+  const tokens = account.proxy.calls.flatMap(({ input }) => input.ClientToken ?? []);
+  expect([(await market.vms()).length, tokens]).toEqual([1, [tokens[0], tokens[0]]]);
+
+  market.unlisted.clear();
+  await waitFor('a reaping', async () => {
+    await run('reaper', { DAVIT_MAX_NODE_PROVISION_TIME: '1s', DAVIT_REAP_CONFIRM_TIME: '0s' });
+    return (await market.vms()).length === 0;
+  });
+});
+
+test('when the chosen zone is sold out, the same run grows the group in another', async () => {
+  const market = await openMarket(account);
+  await givenPendingPods({ zones: ZONES });
+  const tried = new Set();
+  market.refuse = (type, zone) => ([...tried.add(zone)][0] === zone ? soldOut(type, zone) : undefined);
+  await invoke('scaler', { DAVIT_CHOOSE_ZONES: 'true' });
+  const [, zone] = tried;
+  expect(await market.vms()).toMatchObject([{ zone }, { zone }, { zone }]);
+  expect([(await account.group('workers')).target, account.proxy.count('SetDesiredCapacity')]).toEqual([3, 0]);
 });
 
 test('the watcher wakes the scaler for a pod that cannot be scheduled', async () => {

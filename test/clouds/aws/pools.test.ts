@@ -125,6 +125,19 @@ describe('offerings', () => {
     expect([await podsOf({ launch, pool }), await podsOf({ launch }), await podsOf()]).toEqual([110, 40, 58]);
   });
 
+  test('they are built again only when the template or a list has changed', async () => {
+    let maxPods = 20;
+    const DescribeLaunchTemplateVersions = () => {
+      const LaunchTemplateData = { UserData: Buffer.from(`maxPods: ${maxPods}`).toString('base64') };
+      return { LaunchTemplateVersions: [{ LaunchTemplateId: 'lt-1', VersionNumber: maxPods, LaunchTemplateData }] };
+    };
+    const aws = region({ answers: { DescribeLaunchTemplateVersions } });
+    const { offerings } = await aws.pool(0);
+    expect((await aws.pool(HOUR)).offerings).toBe(offerings);
+    maxPods = 30;
+    expect((await aws.pool(HOUR)).offerings[0].allocatable.pods).toBe(30);
+  });
+
   test('their quotas are read, and the pool’s own VMs are a floor on the use', async () => {
     const aws = region({ pool: WITH_SPOT, vms: [vm(), vm({ InstanceId: 'i-2', InstanceType: 'c5.large' })] });
     const quotas = await aws.cloud.readQuotas([await aws.pool()], signal);

@@ -14,6 +14,7 @@ import {
   ZONE_LABEL,
 } from '../../../model/well-known.ts';
 import { diskOf, isBottlerocket } from '../launch.ts';
+import { digest } from '../machines.ts';
 import { quotaUseOf } from '../quota-classes.ts';
 import { machineShape } from '../shape.ts';
 import { type Catalogue, placeOf, valueIn } from './catalogue.ts';
@@ -92,7 +93,7 @@ function amountsOf(
   return { allocatable, capacity };
 }
 
-export function offeringsOf(setUp: SetUp, catalogue: Catalogue): PoolOffering[] {
+function buildOfferings(setUp: SetUp, catalogue: Catalogue): PoolOffering[] {
   if (catalogue.types instanceof Error) return [];
   const allows = allowedBy(setUp);
   const capacityTypes = capacityTypesOf(setUp.pool);
@@ -127,4 +128,17 @@ export function offeringsOf(setUp: SetUp, catalogue: Catalogue): PoolOffering[] 
       // One offering without a price would stop the others from being compared by theirs.
       .filter(({ hourlyPrice }) => !isPriced || hourlyPrice !== undefined)
   );
+}
+
+const built = new WeakMap<PoolSetting, { basis: readonly unknown[]; offerings: readonly PoolOffering[] }>();
+
+/** The same list for as long as nothing changes, which also lets the planner keep what it has made of it. */
+export function offeringsOf(setUp: SetUp, catalogue: Catalogue): readonly PoolOffering[] {
+  const lists = Object.values(catalogue).map((list) => (list instanceof Error ? undefined : list));
+  const basis = [digest(setUp), ...lists];
+  const known = built.get(setUp.pool);
+  if (known?.basis.every((part, index) => part === basis[index])) return known.offerings;
+  const offerings = buildOfferings(setUp, catalogue);
+  built.set(setUp.pool, { basis, offerings });
+  return offerings;
 }
