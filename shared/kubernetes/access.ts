@@ -2,7 +2,7 @@ import pLimit from 'p-limit';
 import * as z from 'zod';
 import type { ClusterAccess, Permission } from '../model/ports/access.ts';
 import type { Api } from './api/client.ts';
-import { hasCode } from './api/errors.ts';
+import { isWithheld } from './api/errors.ts';
 import { apiVersionOf, type Kind } from './api/resources.ts';
 import { PRIORITY_CONFIG_MAP, RIVAL_LEASES, RIVAL_STATUS_CONFIG_MAP } from './objects/signs.ts';
 import { ownObjects } from './stores.ts';
@@ -80,7 +80,7 @@ async function isAllowed(api: Api, permission: Permission, signal: AbortSignal):
 
 /** An old or locked-down server keeps these to itself, and Davit works without them. */
 function unlessWithheld(error: unknown): undefined {
-  if (!hasCode(error, 403) && !hasCode(error, 404)) throw error;
+  if (!isWithheld(error)) throw error;
   return undefined;
 }
 

@@ -4,8 +4,9 @@ import type { Pod } from '../model/pod.ts';
 import type { Cluster, Freshness, Listed, ReadOverview } from '../model/ports/cluster.ts';
 import type { Overview, Workloads } from '../model/snapshot.ts';
 import type { Api } from './api/client.ts';
-import { hasCode, unlessNotFound } from './api/errors.ts';
+import { unlessNotFound } from './api/errors.ts';
 import { listAll } from './api/list.ts';
+import { listOptional } from './api/optional.ts';
 import { BoundPods } from './bound-pods.ts';
 import { createNodeLister } from './nodes.ts';
 import { Collector } from './objects/collector.ts';
@@ -31,12 +32,33 @@ const SURROUNDINGS: readonly Kind[] = [
   'MutatingWebhookConfiguration',
 ];
 
-/** Only an opt-in role may list Deployments, and its lack must not stop growth. */
-function listKind<Item>(api: Api, kind: Kind, read: (item: unknown) => Item, signal: AbortSignal): Promise<Item[]> {
-  return listAll(api, { kind }, read, signal).catch((error) => {
-    if (kind !== 'Deployment' || !hasCode(error, 403)) throw error;
-    return [];
-  });
+/** Kinds that make sense only together. A cluster that does not serve one of them, or withholds it, has none of them. */
+type OptionalApi = readonly Kind[];
+
+const OPTIONAL_APIS: readonly OptionalApi[] = [];
+
+/** Only an opt-in role may list these. */
+const DEPLOYMENTS: OptionalApi = ['Deployment'];
+
+/** All side by side, so that an API which is absent adds nothing to the time. */
+async function listKinds<Item>(
+  api: Api,
+  required: readonly Kind[],
+  optional: readonly OptionalApi[],
+  read: (kind: Kind, item: unknown) => Item,
+  signal: AbortSignal,
+): Promise<Item[]> {
+  async function wholeApi(kinds: OptionalApi): Promise<Item[]> {
+    const lists = await Promise.all(
+      kinds.map((kind) => listOptional(api, { kind }, (item) => read(kind, item), signal)),
+    );
+    return lists.every((list) => list !== undefined) ? lists.flat() : [];
+  }
+  const lists = await Promise.all([
+    ...required.map((kind) => listAll(api, { kind }, (item) => read(kind, item), signal)),
+    ...optional.map(wholeApi),
+  ]);
+  return lists.flat();
 }
 
 /** Runs reads side by side. Once one has failed, the others are cancelled. */
@@ -96,13 +118,17 @@ async function readOverview(
   return { ...rest, ...strays, nodes: nodes.items, pendingPods: pods.items, undecodable, mayLag: pods.mayLag };
 }
 
-async function readSurroundings(api: Api, kinds: readonly Kind[], signal: AbortSignal): Promise<Workloads> {
-  const lists = await Promise.all(
-    kinds.map((kind) => listKind(api, kind, (item) => ({ kind, decoded: decode(kind, item) }), signal)),
+async function readSurroundings(api: Api, optional: readonly OptionalApi[], signal: AbortSignal): Promise<Workloads> {
+  const items = await listKinds(
+    api,
+    SURROUNDINGS,
+    optional,
+    (kind, item) => ({ kind, decoded: decode(kind, item) }),
+    signal,
   );
   // Only whole lists are collected, as one that expires starts over.
   const collector = new Collector();
-  for (const { kind, decoded } of lists.flat()) {
+  for (const { kind, decoded } of items) {
     if (decoded.undecodable) collector.addUndecodable(decoded.undecodable);
     else collector.add(kind, decoded.value);
   }
@@ -111,12 +137,12 @@ async function readSurroundings(api: Api, kinds: readonly Kind[], signal: AbortS
 
 async function readWorkloads(
   api: Api,
-  kinds: readonly Kind[],
+  optional: readonly OptionalApi[],
   readBoundPods: Lister<Pod>,
   signal: AbortSignal,
 ): Promise<Workloads> {
   const [pods, rest] = await together(signal, (shared) =>
-    Promise.all([readBoundPods(shared), readSurroundings(api, kinds, shared)]),
+    Promise.all([readBoundPods(shared), readSurroundings(api, optional, shared)]),
   );
   return { ...rest, boundPods: pods.items, undecodable: [...pods.undecodable, ...rest.undecodable] };
 }
@@ -127,7 +153,7 @@ export function createReads(
   namespace: string,
   readsDeployments: boolean,
 ): Pick<Cluster, 'readOverview' | 'readWorkloads' | 'listNodes'> {
-  const kinds: readonly Kind[] = readsDeployments ? [...SURROUNDINGS, 'Deployment'] : SURROUNDINGS;
+  const optional = readsDeployments ? [...OPTIONAL_APIS, DEPLOYMENTS] : OPTIONAL_APIS;
   const listNodes = createNodeLister(api);
   const boundPods = new BoundPods(api);
   const listPending = (freshness: Freshness | 'NotRead') => async (signal: AbortSignal) =>
@@ -139,18 +165,17 @@ export function createReads(
     readOverview: (signal, freshness = 'Consistent') =>
       readOverview(api, namespace, listNodes, listPending(freshness), signal),
     readWorkloads: (signal, freshness = 'Consistent') =>
-      readWorkloads(api, kinds, (shared) => boundPods.read(freshness, shared), signal),
+      readWorkloads(api, optional, (shared) => boundPods.read(freshness, shared), signal),
   };
 }
 
 /** Everything that a plan reads from the cluster, as documents cut down to the fields that it uses. */
 export function capture(api: Api, namespace: string, signal: AbortSignal): Promise<object[]> {
   return together(signal, async (shared) => {
-    const kinds: Kind[] = [...SURROUNDINGS, 'Deployment', 'Node', 'Pod'];
-    const [signs, ...lists] = await Promise.all([
+    const [signs, items] = await Promise.all([
       readSigns(api, namespace, shared),
-      ...kinds.map((kind) => listKind(api, kind, (item) => project(kind, item), shared)),
+      listKinds(api, [...SURROUNDINGS, 'Node', 'Pod'], [...OPTIONAL_APIS, DEPLOYMENTS], project, shared),
     ]);
-    return [...lists.flat(), ...signs.items.map(([kind, item]) => project(kind, item))];
+    return [...items, ...signs.items.map(([kind, item]) => project(kind, item))];
   });
 }

@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { createApi } from '../../shared/kubernetes/api/client.ts';
+import { listOptional } from '../../shared/kubernetes/api/optional.ts';
 import { evict } from '../../shared/kubernetes/evict.ts';
 import { deleteNode } from '../../shared/kubernetes/nodes.ts';
 import { memoryStore, ownObjects } from '../../shared/kubernetes/stores.ts';
@@ -70,4 +71,22 @@ test('a budget’s 429 refuses an eviction at once, though it carries a Retry-Af
   );
   expect(await evictPod(api)).toEqual({ status: 'Refused', message: 'It is still being processed.' });
   expect(requests).toHaveLength(1);
+});
+
+describe('an optional kind', () => {
+  const list = (api) => listOptional(api, { kind: 'Deployment' }, (item) => item, signal);
+  const oneItem = (response) => response.end('{"metadata":{},"items":[1]}');
+
+  test.each([403, 404])('that is answered with %i is asked for again only after five minutes', async (code) => {
+    const { api, requests } = await answering(answerStatus(code, {}), oneItem);
+    expect([await list(api), await list(api), requests.length]).toEqual([undefined, undefined, 1]);
+    const later = api.now() + 300_000;
+    api.now = () => later;
+    expect(await list(api)).toEqual([1]);
+  });
+
+  test('is not taken for absent when the server fails', async () => {
+    const { api } = await answering(answerStatus(500, {}));
+    await expect(list(api)).rejects.toThrow('answered 500');
+  });
 });

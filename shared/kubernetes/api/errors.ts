@@ -63,6 +63,9 @@ export function unlessNotFound(error: unknown): undefined {
   return undefined;
 }
 
+/** The cluster does not serve this, or not to Davit. */
+export const isWithheld = (error: unknown): boolean => hasCode(error, 403) || hasCode(error, 404);
+
 /** Another object has taken the name. Other conflicts share the status code. */
 export const isUidMismatch = (error: unknown): boolean =>
   hasCode(error, 409) && /UID in (the )?precondition/.test(error.status?.message ?? '');
