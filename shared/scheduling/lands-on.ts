@@ -6,3 +6,7 @@ import { untoleratedTaint } from './rules/taints.ts';
 /** Whether a DaemonSet with this pod spec runs on such a node. Its controller looks at selectors and taints, not at room. */
 export const landsOn = (spec: PodSpec, shape: NodeShape & { readonly name?: string }): boolean =>
   matchesNode(spec, shape.labels, shape.name ?? '') && !untoleratedTaint(spec, shape.taints);
+
+/** Equal for specs that land on the same nodes. */
+export const landingKey = ({ nodeSelector, nodeAffinity, tolerations }: PodSpec): string =>
+  JSON.stringify([nodeSelector, nodeAffinity, tolerations]);

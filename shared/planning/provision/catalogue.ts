@@ -1,10 +1,11 @@
+import { landingKey } from '../../scheduling/lands-on.ts';
 import { obtain } from '../../scheduling/maps.ts';
 import type { Host, Layout, PodClass, Rule } from '../../scheduling/types.ts';
 import type { Draft, Source } from './draft.ts';
 import { isChoosy, isCoupled, mostPerHost, shuns } from './neighbours.ts';
 import { bulkOf } from './packing/bulk.ts';
 import type { Expander } from './packing/expanders.ts';
-import { holds, timesIn } from './packing/load.ts';
+import { fitsOn, holds, timesIn } from './packing/load.ts';
 import { type Problem, poseProblem } from './packing/problem.ts';
 import type { Bin, Item, Load, PerItem } from './packing/types.ts';
 import type { PodSet } from './pod-sets.ts';
@@ -22,6 +23,12 @@ function fitOf(podClass: PodClass, host: Host, layout: Layout): 'now' | 'later' 
   return mayYield ? 'later' : 'never';
 }
 
+/** Items that differ only in size, as far as hosts can tell, so that one of them is tried for all. */
+interface Kind {
+  readonly items: Item[];
+  readonly fits: Uint8Array;
+}
+
 /** Sets of pods and sources as a packing problem, and the way back. Each source on the shortlist is tried once on the layout. */
 export class Catalogue {
   readonly problem: Problem;
@@ -29,7 +36,9 @@ export class Catalogue {
   readonly #podSets: readonly PodSet[];
   readonly #sources = new Map<Bin, Source>();
   readonly #shortlist: readonly Listed[];
-  readonly #fitsNow = new Set<Item>();
+  /** By item index, the indexes of the bins that take it only once other pods are placed. */
+  readonly #fitsLater = new Map<number, Set<number>>();
+  readonly #aversions = new Map<string, Item['shuns']>();
   readonly #twins = new Map<Bin, Bin[]>();
 
   constructor(draft: Draft, podSets: readonly PodSet[], sources: readonly Source[], chain: readonly Expander[]) {
@@ -39,11 +48,28 @@ export class Catalogue {
     const resources = [...new Set(['pods', ...requested])].sort();
     draft.layout.meter.spend((podSets.length + 100) * (100 + resources.length));
     this.#shortlist = shortlist(sources, { podSets, resources, chain }, draft);
-    // Each class is held against each source in every resource that any of them asks for.
-    draft.layout.meter.spend((podSets.length + 100) * this.#shortlist.length * Math.ceil(resources.length / 4));
-    const items = podSets.map((podSet, index) => this.#itemOf(podSet, index, resources));
-    const bins = this.#shortlist.map(({ source }, index) => this.#binOf(source, index, resources, items));
-    this.problem = poseProblem({ items, bins, chain }, this.counts(), draft.spending);
+    const kinds = new Map<string | PodSet, Kind>();
+    const items = podSets.map((podSet, index) => {
+      const { podClass } = podSet;
+      draft.layout.meter.spend(podClass.steps);
+      const key = podClass.isIndependent ? landingKey(podClass.sample.spec) : podSet;
+      const kind = obtain(kinds, key, () => ({ items: [], fits: new Uint8Array(this.#shortlist.length) }));
+      const item = this.#itemOf(podSet, index, resources, kind.fits);
+      kind.items.push(item);
+      return item;
+    });
+    // Each kind is held against each source in every resource that any of them asks for.
+    draft.layout.meter.spend((kinds.size + 100) * this.#shortlist.length * Math.ceil(resources.length / 4));
+    const all = [...kinds.values()];
+    const bins = this.#shortlist.map(({ source }, index) => this.#binOf(source, index, resources, all));
+    const settled = this.#withoutDeclined(items, bins);
+    const slots = resources.indexOf('pods');
+    this.problem = poseProblem(
+      { items: settled, bins, chain, slots },
+      this.counts(),
+      draft.spending,
+      draft.layout.meter,
+    );
   }
 
   podSetOf(item: Item): PodSet {
@@ -56,7 +82,9 @@ export class Catalogue {
 
   /** Whether some source's next host took it when the catalogue was made. */
   fitsNow(item: Item): boolean {
-    return this.#fitsNow.has(item);
+    const later = this.#fitsLater.get(item.index);
+    const { bins, worth } = this.problem;
+    return later ? bins.some((bin) => fitsOn(item, bin) && !later.has(bin.index)) : worth[item.index] !== 0;
   }
 
   isCoupled(item: Item): boolean {
@@ -71,7 +99,7 @@ export class Catalogue {
   /** The bin, and those similar to it that would do as well for this load. */
   alternatives(bin: Bin, load: Load): Bin[] {
     const twins = obtain(this.#twins, bin, () => this.#twinsOf(bin));
-    return [bin, ...twins.filter((twin) => holds(twin, load))];
+    return [bin, ...twins.filter(holds(load))];
   }
 
   /** Of those that the limits allow, the source of the smallest group. */
@@ -99,7 +127,7 @@ export class Catalogue {
     });
   }
 
-  #itemOf({ podClass }: PodSet, index: number, resources: readonly string[]): Item {
+  #itemOf({ podClass }: PodSet, index: number, resources: readonly string[], fits: Uint8Array): Item {
     const { sample } = podClass;
     const { requests } = sample.spec;
     return {
@@ -107,30 +135,50 @@ export class Catalogue {
       need: resources.map((name) => (name === 'pods' ? 1 : (requests[name] ?? 0))),
       bulk: bulkOf(requests),
       perHost: mostPerHost(sample),
-      fits: new Uint8Array(this.#shortlist.length),
-      shuns: isChoosy(sample) ? (other) => this.#shuns(podClass, other) : undefined,
+      fits,
+      shuns: isChoosy(sample) ? this.#aversionOf(podClass) : undefined,
     };
   }
 
-  #shuns({ sample, steps }: PodClass, other: Item): boolean {
-    this.#draft.layout.meter.spend(steps / 2);
-    return shuns(sample, this.podSetOf(other).podClass.sample);
+  #aversionOf({ sample, steps }: PodClass): Item['shuns'] {
+    const key = JSON.stringify([sample.namespace, sample.spec.podAntiAffinity, sample.spec.hostPorts]);
+    return obtain(this.#aversions, key, () => (other) => {
+      this.#draft.layout.meter.spend(steps / 2);
+      return shuns(sample, this.podSetOf(other).podClass.sample);
+    });
   }
 
-  #binOf(source: Source, index: number, resources: readonly string[], items: readonly Item[]): Bin {
+  #binOf(source: Source, index: number, resources: readonly string[], kinds: readonly Kind[]): Bin {
+    const { layout } = this.#draft;
     let room: number[] = [];
     this.#draft.probe(source, (host) => {
       room = resources.map((name) => (host.spec.allocatable[name] ?? 0) - (host.requested[name] ?? 0));
-      for (const item of items) {
-        if (timesIn(room, item) === 0) continue;
-        const { podClass } = this.podSetOf(item);
-        const fit = fitOf(podClass, host, this.#draft.layout);
-        if (fit === 'never' || source.declines?.(podClass)) continue;
-        item.fits[index] = 1;
-        if (fit === 'now') this.#fitsNow.add(item);
+      for (const { items, fits } of kinds) {
+        const at = items.findLastIndex((each) => timesIn(room, each) > 0);
+        layout.meter.spend(((items.length - at) * room.length) / 4);
+        const item = items[at];
+        const fit = item ? fitOf(this.podSetOf(item).podClass, host, layout) : 'never';
+        if (fit === 'never') continue;
+        fits[index] = 1;
+        if (item && fit === 'later') obtain(this.#fitsLater, item.index, () => new Set()).add(index);
       }
     });
     return this.#newBin(source, index, room);
+  }
+
+  /** The items without the bins whose sources decline them. Those that then fit the same bins share their `fits`. */
+  #withoutDeclined(items: readonly Item[], bins: readonly Bin[]): Item[] {
+    const choosy = bins.filter((bin) => this.sourceOf(bin).declines);
+    const byText = new Map<string, Uint8Array>();
+    const shared = new Map<Uint8Array, Uint8Array>();
+    return items.map((item) => {
+      const { podClass } = this.podSetOf(item);
+      this.#draft.layout.meter.spend(choosy.length);
+      const declining = choosy.filter((bin) => item.fits[bin.index] && this.sourceOf(bin).declines?.(podClass));
+      const own = declining.length > 0 ? item.fits.slice() : item.fits;
+      for (const { index } of declining) own[index] = 0;
+      return { ...item, fits: obtain(shared, own, () => obtain(byText, own.join(''), () => own)) };
+    });
   }
 
   #newBin(source: Source, index: number, room: readonly number[]): Bin {

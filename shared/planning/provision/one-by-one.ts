@@ -4,7 +4,7 @@ import type { Catalogue } from './catalogue.ts';
 import type { Draft } from './draft.ts';
 import { aimsAt, isPerHost, wideSpreadKeys } from './neighbours.ts';
 import { choose, type Option } from './packing/expanders.ts';
-import { Loader, repeatsOf } from './packing/load.ts';
+import { fitsOn, Loader, repeatsOf } from './packing/load.ts';
 import { mostWorthFirst } from './packing/problem.ts';
 import type { Bin, Item, Load, PerItem } from './packing/types.ts';
 import { isWaiting } from './pod-sets.ts';
@@ -55,7 +55,7 @@ export class OneByOne {
   }
 
   #escortOn(bin: Bin, item: Item): Item | undefined {
-    return this.#escorts.get(item)?.find((escort) => escort.fits[bin.index] && this.#isWaiting(escort));
+    return this.#escorts.get(item)?.find((escort) => fitsOn(escort, bin) && this.#isWaiting(escort));
   }
 
   #domainOf(bin: Bin, keys: readonly string[]): string {
@@ -67,7 +67,7 @@ export class OneByOne {
   #refreshCount(item: Item): void {
     const { podClass, waiting } = this.#catalogue.podSetOf(item);
     const keys = wideSpreadKeys(podClass.sample);
-    const bins = keys.length > 0 ? this.#catalogue.problem.bins.filter(({ index }) => item.fits[index]) : [];
+    const bins = keys.length > 0 ? this.#catalogue.problem.bins.filter((bin) => fitsOn(item, bin)) : [];
     const domains = new Set(bins.map((bin) => this.#domainOf(bin, keys)));
     this.#left[item.index] = Math.ceil(waiting.length / Math.max(1, domains.size));
   }
@@ -77,7 +77,7 @@ export class OneByOne {
     this.#companions = this.#companions.filter((other) => this.#isWaiting(other));
     const company = [...new Set([item, ...this.#companions.slice(0, MOST_COMPANIONS)])];
     for (const each of [...company, ...(this.#escorts.get(item) ?? [])]) this.#refreshCount(each);
-    const bins = problem.bins.filter((bin) => item.fits[bin.index] && this.#draft.spending.affords(bin.uses) > 0);
+    const bins = problem.bins.filter((bin) => fitsOn(item, bin) && this.#draft.spending.affords(bin.uses) > 0);
     const { meter } = this.#draft.layout;
     const counted = company.length + (this.#escorts.get(item)?.length ?? 0);
     meter.spend(this.#companions.length + problem.bins.length * (4 + counted));

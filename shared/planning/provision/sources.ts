@@ -106,7 +106,8 @@ export class Sources {
     const { group, name } = pool;
     const planned = forMinimums.get(name) ?? [];
     const balancesGroups = settings['balance-similar-node-groups'];
-    const declines = (podClass: PodClass): boolean => unhelped.blocker(group, podClass) !== undefined;
+    const isUnhelped = (podClass: PodClass): boolean => unhelped.blocker(group, podClass) !== undefined;
+    const declines = unhelped.mayBlock(group) ? isUnhelped : undefined;
     return pool.offerings.flatMap((offering, place) => {
       const { shape, id, price, priority, luck, uses } = offering;
       if (!shape) return [];

@@ -36,6 +36,8 @@ export interface Evidence {
 /** Capacity that did not help a pod is not bought again. */
 export interface Unhelped {
   blocker(group: FleetGroup, podClass: PodClass): Blocker<{ DidNotHelp: { evidence?: Evidence } }> | undefined;
+  /** False if no class has a blocker in the group. */
+  mayBlock(group: FleetGroup): boolean;
   /** What the group's memory is to hold. New evidence counts only for the classes that needed a new node. */
   stored(group: FleetGroup, needy: ReadonlySet<PodClass>): GroupMemory['unhelped'];
 }
@@ -125,6 +127,10 @@ export function judgeNewNodes(podSets: readonly PodSet[], scope: Scope): Unhelpe
       const remembered = entries?.size ? entries.get(keyOf(group, podClass)) : undefined;
       const until = evidence && !evidence.key.startsWith(ODD) ? evidence.until : remembered;
       return until === undefined ? undefined : { kind: 'DidNotHelp', evidence, until };
+    },
+    mayBlock(group) {
+      const { entries, seen } = judged.get(group) ?? {};
+      return Boolean(entries?.size || seen?.size);
     },
     stored(group, needy) {
       const entries = new Map(judged.get(group)?.entries);

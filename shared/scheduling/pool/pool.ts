@@ -1,6 +1,7 @@
 import type { PodSpec } from '../../model/pod.ts';
 import { HOSTNAME_LABEL } from '../../model/well-known.ts';
 import type { Journal } from '../journal.ts';
+import { landingKey } from '../lands-on.ts';
 import { obtain } from '../maps.ts';
 import type { Meter } from '../meter.ts';
 import { type Profile, profileOf } from '../profile.ts';
@@ -109,7 +110,7 @@ export class Pool implements HostPool {
 
   #lanesFor(spec: PodSpec): Lanes {
     const topologyKey = wideKeyOf(spec);
-    const key = JSON.stringify([spec.nodeSelector, spec.nodeAffinity, spec.tolerations, topologyKey]);
+    const key = `${landingKey(spec)} ${topologyKey}`;
     return obtain(this.#lanes, key, () => new Lanes(this.#sites, spec, topologyKey, this.#meter));
   }
 }

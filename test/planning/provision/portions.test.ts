@@ -70,7 +70,7 @@ describe('pending pods that are too much work', () => {
         unlike(100, (i) => ({ ports: repeat(300, (n) => ({ containerPort: n + 1, hostPort: 300 * i + n + 1 })) })),
       ],
       'many terms': [manyGroups, unlike(40, () => ({ spec: avoiding(100, 9) }))],
-      'long terms': [manyGroups, unlike(20, () => ({ spec: inZones(repeat(5000, (i) => `z${i}`)) }))],
+      'long terms': [manyGroups, unlike(20, (own) => ({ spec: inZones(repeat(5000 + own, (i) => `z${i}`)) }))],
     }),
   )('%s: some get a node, and the rest are told to wait', (_, given) => {
     const plan = planOf(given, LOW);

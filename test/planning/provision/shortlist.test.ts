@@ -4,6 +4,7 @@ import { ZONE_LABEL } from '../../../shared/model/well-known.ts';
 import { Catalogue } from '../../../shared/planning/provision/catalogue.ts';
 import { Draft } from '../../../shared/planning/provision/draft.ts';
 import { pack } from '../../../shared/planning/provision/pack.ts';
+import { fitsOn } from '../../../shared/planning/provision/packing/load.ts';
 import { podSetsOf } from '../../../shared/planning/provision/pod-sets.ts';
 import { Daemons } from '../../../shared/planning/simulation/daemons.ts';
 import { TemplateNodes } from '../../../shared/planning/simulation/template-nodes.ts';
@@ -127,7 +128,7 @@ test('no pod is lost to the shortlist', () => {
       const { items, bins } = catalogue.problem;
       const zoneOf = (bin) => catalogue.sourceOf(bin).shape.labels[ZONE_LABEL];
       return items.map((item) => {
-        const zones = new Set(bins.filter(({ index }) => item.fits[index]).map(zoneOf));
+        const zones = new Set(bins.filter((bin) => fitsOn(item, bin)).map(zoneOf));
         return catalogue.isCoupled(item) ? [...zones].sort() : catalogue.fitsNow(item);
       });
     };

@@ -1,3 +1,4 @@
+import { addCount } from '../../../scheduling/maps.ts';
 import type { Bin, Item, Load, PerItem } from './types.ts';
 
 /** How many items compete for each place. It keeps the cost of a load linear in the number of items. */
@@ -13,33 +14,64 @@ export function timesIn(room: readonly number[], { need, perHost }: Item): numbe
   return Math.max(0, Math.floor(times));
 }
 
+/** Whether an empty host takes one. */
+export const fitsOn = (item: Item, bin: Bin): boolean => item.fits[bin.index] === 1 && timesIn(bin.room, item) > 0;
+
 /** Fills one host, on paper. */
 export class Loader {
   readonly load = new Map<Item, number>();
-  readonly #bin: Bin;
+  readonly bin: Bin;
+  readonly free: number[];
+  /** How many items it has been asked about. */
+  looks = 0;
   readonly #left: PerItem;
-  readonly #free: number[];
   #isChoosy = false;
 
   constructor(bin: Bin, left: PerItem) {
-    this.#bin = bin;
+    this.bin = bin;
     this.#left = left;
-    this.#free = [...bin.room];
+    this.free = [...bin.room];
   }
 
   /** How many more of an item it takes. */
   takes(item: Item): number {
-    if (!item.fits[this.#bin.index]) return 0;
-    const times = timesIn(this.#free, item);
+    this.looks++;
+    if (!item.fits[this.bin.index]) return 0;
+    const times = timesIn(this.free, item);
     if (times === 0 || this.#clashes(item)) return 0;
     return Math.min(times, Math.min(this.#left[item.index] ?? 0, item.perHost) - (this.load.get(item) ?? 0));
   }
 
+  /** Whether the item objects to another in the load. */
+  isShunnedBy(item: Item): boolean {
+    if (item.shuns) for (const other of this.load.keys()) if (other !== item && item.shuns(other)) return true;
+    return false;
+  }
+
+  /** How many like it the free room would hold if they could be cut. */
+  roomFor({ need }: Item): number {
+    let times = Number.POSITIVE_INFINITY;
+    for (let resource = 0; resource < need.length; resource++) {
+      const amount = need[resource] ?? 0;
+      if (amount > 0) times = Math.min(times, (this.free[resource] ?? 0) / amount);
+    }
+    return times;
+  }
+
+  /** The share that is taken of the resource that it has least of left. */
+  fullness(): number {
+    return this.bin.room.reduce(
+      (most, room, at) => (room > 0 ? Math.max(most, 1 - (this.free[at] ?? 0) / room) : most),
+      0,
+    );
+  }
+
+  /** A negative count takes pods off. */
   add(item: Item, count: number): void {
-    this.load.set(item, (this.load.get(item) ?? 0) + count);
+    addCount(this.load, item, count);
     this.#isChoosy ||= item.shuns !== undefined;
     item.need.forEach((amount, resource) => {
-      this.#free[resource] = (this.#free[resource] ?? 0) - amount * count;
+      this.free[resource] = (this.free[resource] ?? 0) - amount * count;
     });
   }
 
@@ -60,10 +92,8 @@ export class Loader {
   }
 
   #clashes(item: Item): boolean {
-    if (!this.#isChoosy && !item.shuns) return false;
-    for (const other of this.load.keys()) {
-      if (other !== item && (item.shuns?.(other) || other.shuns?.(item))) return true;
-    }
+    if (this.isShunnedBy(item)) return true;
+    if (this.#isChoosy) for (const other of this.load.keys()) if (other !== item && other.shuns?.(item)) return true;
     return false;
   }
 
@@ -82,9 +112,9 @@ export class Loader {
     let product = 0;
     let squares = 0;
     for (let resource = 0; resource < need.length; resource++) {
-      const whole = this.#bin.room[resource] || 1;
+      const whole = this.bin.room[resource] || 1;
       const share = (need[resource] ?? 0) / whole;
-      product += (share * (this.#free[resource] ?? 0)) / whole;
+      product += (share * (this.free[resource] ?? 0)) / whole;
       squares += share * share;
     }
     return product / Math.sqrt(squares);
@@ -104,11 +134,17 @@ export function worthOf(load: Load, worth: PerItem): number {
   return sum;
 }
 
-export function holds(bin: Bin, load: Load): boolean {
-  const entries = [...load];
-  const needed = (resource: number): number =>
-    entries.reduce((sum, [{ need }, count]) => sum + count * (need[resource] ?? 0), 0);
-  return (
-    entries.every(([{ fits }]) => fits[bin.index]) && bin.room.every((room, at) => needed(at) <= Math.max(0, room))
-  );
+/** Tells the bins that hold this load. */
+export function holds(load: Load): (bin: Bin) => boolean {
+  const needed: number[] = [];
+  const fits = new Set<Uint8Array>();
+  for (const [item, count] of load) {
+    fits.add(item.fits);
+    item.need.forEach((amount, resource) => {
+      needed[resource] = (needed[resource] ?? 0) + count * amount;
+    });
+  }
+  const kinds = [...fits];
+  return ({ room, index }) =>
+    needed.every((amount, at) => amount <= Math.max(0, room[at] ?? 0)) && kinds.every((kind) => kind[index]);
 }

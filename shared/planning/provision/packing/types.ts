@@ -11,9 +11,9 @@ export interface Item {
   readonly bulk: Bulk;
   /** The most on one host, whatever its room. */
   readonly perHost: number;
-  /** By bin index, 1 where an empty host takes one. */
+  /** By bin index, 1 where an empty host takes one if it has the room. Items that agree in this share the array. */
   readonly fits: Uint8Array;
-  /** Present if there are pods that it cannot share a host with. */
+  /** Present if there are pods that it cannot share a host with. Items that shun the same pods share the function. */
   readonly shuns?: (other: Item) => boolean;
 }
 
