@@ -2,6 +2,7 @@
 
 import { hash } from 'node:crypto';
 import type { Instant } from '../../model/time.ts';
+import { isEmpty } from '../simulation/occupants.ts';
 import type { FleetNode, Member } from '../state/fleet.ts';
 import type { NodeBlocker } from './blockers.ts';
 import type { Candidate } from './candidates.ts';
@@ -19,8 +20,10 @@ export function keep({ member, empty }: Candidate, blockers: readonly NodeBlocke
   else lifecycle.decide({ member, blockers });
 }
 
-function startOrWait(member: Member, claim: Claimed, { lifecycle, coolDownOf, now }: RemovalScope): void {
-  const waits = claim.waits?.(coolDownOf(member.group)).filter(({ until }) => now < until) ?? [];
+function startOrWait(member: Member, claim: Claimed, scope: RemovalScope): void {
+  const { lifecycle, coolDownOf, now } = scope;
+  const coolDown = coolDownOf(member.group, isEmpty(member, scope) ? member : undefined);
+  const waits = claim.waits?.(coolDown).filter(({ until }) => now < until) ?? [];
   const [first, ...others] = waits;
   const delay = first ? { ...first, until: longest(waits).until } : lifecycle.start(member, claim);
   if (delay) lifecycle.wait(member, [delay, ...others], { method: claim.method });

@@ -6,7 +6,7 @@ import type { Host, HostPool, PodClass } from '../../scheduling/types.ts';
 import type { Provision } from '../provision/provision.ts';
 import { isEmpty, matters, needsEviction, podsToEvict } from '../simulation/occupants.ts';
 import { hostsNamed, isExpendable } from '../simulation/simulation.ts';
-import type { FleetGroup, Member } from '../state/fleet.ts';
+import type { Member } from '../state/fleet.ts';
 import type { NodeBlocker } from './blockers.ts';
 import type { Lifecycle } from './lifecycle.ts';
 import type { MinimumSizes } from './minimum-sizes.ts';
@@ -15,7 +15,7 @@ import { outnumberedBudget } from './pod-rules.ts';
 import type { DisruptionScope } from './scope.ts';
 import { stallOf } from './stalls.ts';
 import { keepSurgingPods } from './surge-room.ts';
-import type { Wait } from './waits.ts';
+import type { CoolDownOf } from './waits.ts';
 
 /** How many nodes are asked why they refuse a pod. It keeps the explanation from costing nodes × nodes. */
 const EXPLAINED_NODES = 20;
@@ -30,7 +30,7 @@ export const largestFirst = ({ spec: a }: Pod, { spec: b }: Pod): number =>
 export interface RemovalScope extends DisruptionScope {
   readonly lifecycle: Lifecycle;
   readonly removals: RemovalSimulation;
-  coolDownOf(group: FleetGroup): Wait;
+  readonly coolDownOf: CoolDownOf;
 }
 
 /** Moves the pods of leaving nodes, in the simulation, to nodes that stay. Room that one move takes is gone for the next. */

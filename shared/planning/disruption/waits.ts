@@ -33,30 +33,40 @@ function lastGrowth(group: FleetGroup, { memory }: PlanContext): Instant {
 export const longest = (waits: readonly Wait[]): Wait =>
   waits.reduce((last, wait) => (wait.until > last.until ? wait : last));
 
-/** The longest delay after growth, deletion or failure that applies to each group. */
-export function coolDowns(context: PlanContext, growing: ReadonlySet<string>): (group: FleetGroup) => Wait {
+/** The longest delay after growth, deletion or failure that applies in a group, or to an empty node of it. */
+export type CoolDownOf = (group: FleetGroup, empty?: Member) => Wait;
+
+/**
+ * A pool launches for every pod that fits nowhere, often for minutes only, and that says nothing of the need for an empty
+ * node. So in a pool the delay after growth runs from the empty node's own start.
+ */
+export function coolDowns(context: PlanContext, growing: ReadonlySet<string>): CoolDownOf {
   const { settings, memory, fleet, now } = context;
   const lost: Wait = {
     kind: 'MemoryIsNew',
     until: (memory.startedAt ?? NEVER) + settings['scale-down-delay-after-add'],
   };
-  const ownOf = (group: FleetGroup): Wait => {
+  const delay = ({ name }: FleetGroup, after: 'add' | 'delete' | 'failure', at = NEVER): Wait => ({
+    kind: 'CoolingDown',
+    group: name,
+    after,
+    until: at + settings[`scale-down-delay-after-${after}`],
+  });
+  const afterGrowth = (group: FleetGroup): Wait[] => [
+    delay(group, 'add', growing.has(group.name) ? now : lastGrowth(group, context)),
+  ];
+  const afterOthers = (group: FleetGroup): Wait[] => {
     const { deletedAt, removalFailedAt, verification } = group.memory;
-    const delay = (after: 'add' | 'delete' | 'failure', at = NEVER): Wait => {
-      return { kind: 'CoolingDown', group: group.name, after, until: at + settings[`scale-down-delay-after-${after}`] };
-    };
     // The node of `davit verify` is to go again, so no other may go on the strength of it, even before it is there.
     const verified: Wait = { kind: 'BeingVerified', group: group.name, until: verification?.keepUntil ?? NEVER };
-    const grewAt = growing.has(group.name) ? now : lastGrowth(group, context);
-    return longest([
-      lost,
-      verified,
-      delay('add', grewAt),
-      delay('delete', deletedAt),
-      delay('failure', removalFailedAt),
-    ]);
+    return [verified, delay(group, 'delete', deletedAt), delay(group, 'failure', removalFailedAt)];
   };
-  if (settings['scale-down-delay-type-local']) return ownOf;
-  const shared = longest([lost, ...fleet.groups.map(ownOf)]);
-  return () => shared;
+  const applying = (waitsOf: (group: FleetGroup) => Wait[]): ((group: FleetGroup) => Wait) => {
+    if (settings['scale-down-delay-type-local']) return (group) => longest([lost, ...waitsOf(group)]);
+    const shared = longest([lost, ...fleet.groups.flatMap(waitsOf)]);
+    return () => shared;
+  };
+  const [all, butGrowth] = [applying((group) => [...afterGrowth(group), ...afterOthers(group)]), applying(afterOthers)];
+  return (group, empty) =>
+    empty && group.cloud.isPool ? longest([butGrowth(group), delay(group, 'add', empty.node.createdAt)]) : all(group);
 }
