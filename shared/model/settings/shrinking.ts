@@ -17,7 +17,11 @@ export const SHRINKING_SETTINGS = {
   'scale-down-unneeded-time': setting(duration, '10m', 'How long a node must be unneeded before it goes.'),
   'scale-down-unready-enabled': setting(boolean, true, 'Remove nodes that stay NotReady.'),
   'scale-down-unready-time': setting(duration, '20m', 'How long a node must be NotReady before it goes.'),
-  'scale-down-delay-after-add': setting(duration, '10m', 'No removal starts this soon after growth.'),
+  'scale-down-delay-after-add': setting(
+    duration,
+    '10m',
+    'No removal starts this soon after growth. For an empty node of a pool, it counts from that node’s start.',
+  ),
   'scale-down-delay-after-delete': setting(duration, '0s', 'No removal starts this soon after a deletion.'),
   'scale-down-delay-after-failure': setting(duration, '3m', 'No removal starts this soon after one that failed.'),
   'scale-down-delay-type-local': setting(boolean, false, 'Count those three delays per group.'),

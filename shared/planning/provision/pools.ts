@@ -2,7 +2,7 @@ import { hash } from 'node:crypto';
 import type { Backoff } from '../../model/memory.ts';
 import type { OfferingId } from '../../model/offering.ts';
 import { obtain } from '../../scheduling/maps.ts';
-import type { Commitment, FleetGroup, PlanContext } from '../state/fleet.ts';
+import type { Commitment, FleetGroup, FleetOffering, PlanContext } from '../state/fleet.ts';
 import { isUnderReclaim, standingNotices } from '../state/notices.ts';
 import { isSpotShort } from '../state/offering-backoff.ts';
 import { OPEN_WRITE_TIME } from '../state/open-write.ts';
@@ -43,6 +43,18 @@ export interface Offering extends Appeal {
 /** What is paid for comes before all else, and the smallest of it that will do comes first. */
 const PAID_SHARE = 0.01;
 const rankOfPaid = (price: number | undefined): number => (price ?? 0) * PAID_SHARE;
+
+/**
+ * Two nodes often cost just what one of twice the size does. They are the better buy, as each can go once its own pods
+ * have ended. So each doubling of the cores counts as this much dearer, which settles only near ties.
+ */
+const DOUBLING_SURCHARGE = 0.001;
+
+function rankInPool({ id, hourlyPrice, template }: FleetOffering): number | undefined {
+  if (id.capacityType === 'reserved') return rankOfPaid(hourlyPrice);
+  const cores = Math.max(1, (template?.allocatable.cpu ?? 0) / 1000);
+  return hourlyPrice && hourlyPrice * (1 + DOUBLING_SURCHARGE * Math.log2(cores));
+}
 
 export const vmsInZone = ({ zones, ordered }: FleetGroup, zone: string | undefined): number =>
   (zones.find(({ name }) => name === zone)?.vms ?? 0) + ordered.filter((each) => each?.id.zone === zone).length;
@@ -94,7 +106,7 @@ export function poolsOf(context: PlanContext, { rankOf }: Priorities): Pool[] {
         shape: each.template,
         backoff: backoff ?? group.backoffOf(each),
         hourlyPrice: each.hourlyPrice,
-        price: each.id.capacityType === 'reserved' ? rankOfPaid(each.hourlyPrice) : each.hourlyPrice,
+        price: cloud.isPool ? rankInPool(each) : each.hourlyPrice,
         priority,
         luck,
         isScarce: isScarce || (lacksSpot && each.id.capacityType === 'spot'),

@@ -18,6 +18,16 @@ it('removes the dearest idle node first, and prices that', () => {
   expect(plan).toMatchObject({ remove: [{ node: 'p-1', group: 'p' }], cost: { hourly: 0.3, afterPlan: 0.1 } });
 });
 
+it('lets an empty node go although the pool grows, and holds back one with pods', () => {
+  const nodes = [{ of: SMALL }, { of: SMALL }, { of: SMALL, age: 5 }, { of: SMALL }];
+  const running = [pod('light', { on: 'p-1' }), pod('busy', { on: 'p-3', cpu: '1' })];
+  const plan = planOf([pool('p', ALL, { nodes }), running, pod('big', { cpu: '3' })], {
+    'scale-down-delay-after-add': '10m',
+  });
+  expect(plan.remove.map(({ node }) => node)).toEqual(['p-0']);
+  expect(plan.nodes.slice(1, 3).map(({ reason }) => reason)).toEqual(['CoolingDown', 'CoolingDown']);
+});
+
 it('consolidates onto a cheaper type, and names only those that keep most of the saving', () => {
   const given = [pool('p', ALL, { nodes: [{ of: LARGE }] }), pod('web', { on: 'p-0', cpu: '1' })];
   const [launch] = planOf(given, { consolidate: true }).launch;

@@ -41,6 +41,12 @@ describe('a pool', () => {
     expect([plan.grow, plan.cost.afterPlan]).toEqual([[], 0.44]);
   });
 
+  it('prefers two nodes to one of twice the size, unless that is cheaper', () => {
+    const given = (price) => [pool('p', [MEDIUM, offering('double', 8, 32, price)]), pods(2, 'web', { cpu: '3' })];
+    expect(launched(planOf(given(0.38)))).toEqual(['2 medium on-demand in zone-a']);
+    expect(launched(planOf(given(0.379)))).toEqual(['1 double on-demand in zone-a']);
+  });
+
   it('gives way to a cheaper group', () => {
     const plan = planOf([pool('p', SIZES), group('w', { hourlyPrice: 0.15 }), web]);
     expect([plan.launch, plan.grow]).toEqual([[], [{ group: 'w', from: 0, to: 1 }]]);
