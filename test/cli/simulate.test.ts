@@ -84,6 +84,44 @@ test('DaemonSets take room only where they land, and the priority list holds', a
   expect(await resultOf(rows, [...documents, priorities('20: ["logged"]')])).toMatchObject({ launches: 2 });
 });
 
+const offering = (type, cpu, hourlyPrice, more = {}) => ({
+  type,
+  zone: 'zone-a',
+  capacityType: 'on-demand',
+  hourlyPrice,
+  allocatable: { cpu, memory: '64Gi', pods: 50 },
+  ...more,
+});
+const pool = (offerings, status = {}) => ({ ...davit('Pool', { offerings }), metadata: { name: 'p' }, status });
+const OFFERINGS = [offering('small', 2, 1), offering('dear', 4, 3), offering('large', 8, 3.2)];
+
+test('a pool buys the offering that suits each pod, and the bound takes fractions of the best that holds it', async () => {
+  const rows = ['a,Service,0,3600,2,1Gi,0', 'b,Service,7200,3600,7,1Gi,0'];
+  expect(await resultOf(rows, [pool(OFFERINGS)], '--for 4h')).toMatchObject({
+    launches: 2,
+    cost: between((4.2 * 68) / 60, (4.2 * 75) / 60),
+    bound: expect.closeTo(9 * 0.4),
+    pendingPodMinutes: between(3, 8),
+  });
+});
+
+test('the bound keeps a dearer offering for the pods that only it holds', async () => {
+  const offerings = [offering('small', 2, 0.5), offering('large', 8, 4)];
+  const rows = ['a,Service,0,600,2,1Gi,0', 'b,Service,0,600,4,1Gi,0', 'huge,Service,0,600,9,1Gi,0'];
+  expect((await resultOf(rows, [pool(offerings)])).bound).toBeCloseTo((0.5 + 2) / 6);
+  expect((await resultOf(rows.slice(2), [pool(offerings)])).bound).toBe(0);
+});
+
+test('a pool starts with its VMs, and a DaemonSet takes room only on the offerings that it selects', async () => {
+  const nodeSelector = { 'node.kubernetes.io/instance-type': 'small' };
+  const agent = daemonSet('agent', { name: 'main', resources: { requests: { cpu: '1' } } }, { nodeSelector });
+  const vm = { providerID: 'aws:///zone-a/i-1', state: 'Running', type: 'small', zone: 'zone-a' };
+  const started = pool(OFFERINGS, { instances: [{ ...vm, capacityType: 'on-demand' }] });
+  const rows = ['a,Service,0,600,2,1Gi,0'];
+  expect(await resultOf(rows, [started])).toMatchObject({ launches: 0 });
+  expect(await resultOf(rows, [started, agent])).toMatchObject({ launches: 1, pendingPodMinutes: between(1, 5) });
+});
+
 test('a person gets a table, and a warning where a price is missing', async () => {
   const { stdout, stderr } = await play(['web,Service,0,600,1,1Gi,0'], [group('w')], '--for 30m');
   expect(stdout).toMatch(/^Simulated 1 pod over 30m\n.*\n {2}Cost +0\.00\n.*\n {2}Launches +1\n/);

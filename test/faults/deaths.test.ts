@@ -1,5 +1,6 @@
 import { expect, test, vi } from 'vitest';
 import { isWrite } from '../../shared/simulation/calls.ts';
+import { offeringsOf } from './pools.ts';
 import { scenarioOf } from './scenario.ts';
 import { Trial } from './trial.ts';
 
@@ -19,6 +20,24 @@ function historyOn(cloud, faultFor) {
   return { ...scenarioOf(1), world: { cloud, groups, apps }, ...QUIET, faultFor, script: play };
 }
 
+/** Spot is sold out, the first VM never joins, and the cloud lists each late. */
+function historyOfPool(faultFor) {
+  const groups = [{ name: 'p', offerings: offeringsOf(['on-demand', 'spot']), listingDelay: 100_000 }];
+  const apps = [{ name: 'web', replicas: 1, requests: { cpu: 3000 } }];
+  function script({ world }) {
+    world.cloud.group('p').scarcities = [{ reason: 'Stockout', message: 'No capacity.', capacityType: 'spot' }];
+    world.cloud.group('p').nextFates.push('NeverJoins');
+    world.timeline.after(14 * 60_000, () => world.scale('web', 0));
+  }
+  return { ...scenarioOf(1), world: { groups, apps }, ...QUIET, faultFor, script };
+}
+
+const GROUP_WRITES = ['grow', 'withdraw', 'remove', 'setMarks', 'evict', 'deleteNode'];
+const HISTORIES = [
+  ...['aws', 'azure', 'gcp'].map((cloud) => [cloud, (faultFor) => historyOn(cloud, faultFor), GROUP_WRITES]),
+  ['a pool', historyOfPool, ['launch', 'labelNode', 'remove', 'setMarks', 'deleteNode']],
+];
+
 const QUIET = { trouble: undefined, faults: new Set(), upsets: [], cloudSkew: 0 };
 
 function play({ world }) {
@@ -32,26 +51,24 @@ function play({ world }) {
 }
 
 /** Idle runs are all alike, and a death at the Lease or at a report leaves what one at the write beside it does. */
-async function writesWorthDyingAt(cloud) {
-  const trial = new Trial(historyOn(cloud, () => undefined));
+async function writesWorthDyingAt(history, methods) {
+  const trial = new Trial(history(() => undefined));
   expect(await trial.play()).toEqual([]);
   const isAction = ({ call }) => isWrite(call) && !call.store && call.method !== 'emitEvents';
   const writes = trial.runs
     .flatMap(({ exchanges }) => exchanges.filter(({ call }) => isWrite(call)))
     .sort((a, b) => a.sentAt - b.sentAt);
-  expect(writes.map(({ call }) => call.method)).toEqual(
-    expect.arrayContaining(['grow', 'withdraw', 'remove', 'setMarks', 'evict', 'deleteNode']),
-  );
+  expect(writes.map(({ call }) => call.method)).toEqual(expect.arrayContaining(methods));
   const matters = (write) => isAction(write) || (write.call.store === 'memory' && write.run.exchanges.some(isAction));
   return writes.flatMap((write, index) => (matters(write) ? [index] : []));
 }
 
-test.each(['aws', 'azure', 'gcp'])('on %s a run may die before or after any write', async (cloud) => {
+test.each(HISTORIES)('on %s a run may die before or after any write', async (_name, history, methods) => {
   const breaches = [];
-  for (const index of await writesWorthDyingAt(cloud)) {
+  for (const index of await writesWorthDyingAt(history, methods)) {
     for (const death of ['dieBefore', 'dieAfter']) {
       let writes = 0;
-      const trial = new Trial(historyOn(cloud, (call) => (isWrite(call) && writes++ === index ? death : undefined)));
+      const trial = new Trial(history((call) => (isWrite(call) && writes++ === index ? death : undefined)));
       breaches.push(...(await trial.play()).map((breach) => ({ ...breach, index, death })));
       expect(trial.runs.some(({ exchanges }) => exchanges.some(({ fault }) => fault))).toBe(true);
     }

@@ -2,7 +2,7 @@
 import { mustMove } from '../../shared/model/pod.ts';
 import { MINUTE } from '../../shared/model/time.ts';
 import { Random } from '../../shared/simulation/random.ts';
-import { lastRead, tookEffect, vmsNamed } from './records.ts';
+import { isPurchase, lastRead, tookEffect, vmsNamed } from './records.ts';
 import { mayChange, startsDrain, vmOf } from './rules/common.ts';
 
 /** Why the VM's node has been due at some time from `since` until now. */
@@ -88,7 +88,7 @@ export function watchReplacements(trial) {
     served(write) {
       const { call } = write;
       if (!tookEffect(write)) return;
-      if (call.method === 'grow') notePurchase(write);
+      if (isPurchase(write)) notePurchase(write);
       if (startsDrain(call) && vmOf(call.node.name, world)) noteDrain(vmOf(call.node.name, world));
       for (const vm of vmsNamed(write, world)) {
         if (drained.has(vm)) trial.replacements.push(drained.get(vm));

@@ -2,11 +2,12 @@
 // so that the world must come to rest as in any other seed.
 import { hasMark } from '../../shared/model/node.ts';
 import { countsTowardTarget } from '../../shared/model/node-group.ts';
+import { offeringKey } from '../../shared/model/offering.ts';
 import { mustMove } from '../../shared/model/pod.ts';
 import { MINUTE } from '../../shared/model/time.ts';
 import { Random } from '../../shared/simulation/random.ts';
 import { isDue } from './due-nodes.ts';
-import { lastRead } from './records.ts';
+import { isPurchase, lastRead } from './records.ts';
 import { isEvictable, mayChange, startsDrain, vmOf } from './rules/common.ts';
 
 const NOON = Date.parse('2026-01-15T12:00:00Z');
@@ -72,7 +73,10 @@ function mayReplace({ call, run }, trial) {
     (vm) => mayChange(vm.group) && known.has(vm.name) && workOn(vm).every((pod) => isEvictable(pod, world)),
   );
   const price = movable.reduce((sum, vm) => sum + (workOn(vm).length > 0 ? vm.model.hourlyPrice : 0), 0);
-  const outlay = (call.to - call.group.targetSize) * world.cloud.group(call.group.name).spec.hourlyPrice;
+  const { models, spec } = world.cloud.group(call.group.name);
+  const prices = call.order?.offerings.map((each) => models.get(offeringKey(each)).hourlyPrice) ?? [spec.hourlyPrice];
+  const mayBePaid = call.group.isPool && trial.settings.prepaid.length > 0;
+  const outlay = mayBePaid ? 0 : (call.to - call.group.targetSize) * Math.min(...prices);
   const hasPendingPods = lastRead(run, 'listPendingPods').answer.some(({ unschedulable }) => unschedulable);
   return movable.some((vm) => isDue(vm, trial, run.startedAt)) || (!hasPendingPods && outlay < price);
 }
@@ -122,7 +126,7 @@ export function checkFeatureLimits(write, trial, breach) {
   const { call, run } = write;
   if (!trial.scenario.features) return;
   const { spans, sleep } = trial.scenario.features;
-  if (call.method === 'grow' && liesWithin(spans.sleep, write) && ['all', call.group.name].includes(sleep)) {
+  if (isPurchase(write) && liesWithin(spans.sleep, write) && ['all', call.group.name].includes(sleep)) {
     const { holds } = lastRead(run, 'discover').answer.groups.find(({ name }) => name === call.group.name);
     if (holds.length === 0) breach(`Group ${call.group.name} grows while it should sleep.`, write);
   }

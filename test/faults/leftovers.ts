@@ -3,36 +3,43 @@
 import { isMark } from '../../shared/model/node.ts';
 import { mustMove } from '../../shared/model/pod.ts';
 import { MINUTE } from '../../shared/model/time.ts';
-import { berthsThatTake, requestedBy } from '../../shared/simulation/cluster/fit.ts';
+import { admits, berthsThatTake, requestedBy } from '../../shared/simulation/cluster/fit.ts';
 import { causesOf } from './due-nodes.ts';
 import { tookEffect } from './records.ts';
-import { isMassFailure, isVirtual, mayChange } from './rules/common.ts';
+import { isMassFailure, isUnregistered, isVirtual, mayChange, passedLimit, sureShape } from './rules/common.ts';
 import { DAEMON_CPU } from './scenario.ts';
 import { surgesLeft } from './surges.ts';
 
 const workableGroups = ({ world, troubledGroup }) =>
   [...world.cloud.groups.values()].filter((group) => mayChange(group) && group !== troubledGroup);
 
-function mayGrow(group, { world, settings }) {
+/** The models of which the group could get a working VM. */
+function openModels(group, { world, settings }) {
   const targets = [...world.cloud.groups.values()].reduce((sum, { target }) => sum + target, 0);
   const isFull = settings['max-nodes-total'] > 0 && targets >= settings['max-nodes-total'];
   // The part of a target that has no VM is no reason to leave a pod waiting, even at a limit.
   const isUnfilled = group.members.length < group.target;
-  return (
-    (isUnfilled || (!isFull && group.target < group.maxSize)) &&
-    !world.cloud.quotaObstruction(group.spec.quotaUse ?? {}, 1)
+  if (!isUnfilled && (isFull || group.target >= group.maxSize)) return [];
+  const isShort = (model) =>
+    world.cloud.quotaObstruction(model.quotaUse, 1) || (!group.obstruction && group.obstructionTo(model));
+  return [...group.models.values()].filter(
+    (model) => !isShort(model) && !group.fates.has(model) && !passedLimit(group, model),
   );
 }
 
+const mayGrow = (group, trial) => openModels(group, trial).length > 0;
+
 export function feasiblePods(trial) {
   const { cluster } = trial.world;
-  const helps = (pod, { template }) => {
+  const helps = (pod, template) => {
     const allocatable = { ...template.allocatable, cpu: template.allocatable.cpu - DAEMON_CPU };
     const berth = { node: { ...template, allocatable }, pods: [] };
     return berthsThatTake(pod, [...cluster.scheduler.berths(), berth]).includes(berth);
   };
   return cluster.pendingPods.flatMap((pod) => {
-    const group = workableGroups(trial).find((each) => mayGrow(each, trial) && helps(pod, each));
+    const group = workableGroups(trial).find((each) =>
+      openModels(each, trial).some((model) => helps(pod, sureShape(each, model))),
+    );
     return group ? [{ message: `Pod ${pod.id} is pending, and group ${group.name} could take it.`, group }] : [];
   });
 }
@@ -110,13 +117,16 @@ function dueNodes(trial) {
   const { cluster } = trial.world;
   if (!trial.scenario.features || isOutage(trial)) return [];
   const isFree = (pod) => !cluster.undecodable.has(pod.id) && (!mustMove(pod) || isPlain(pod, trial.world));
+  const isHeir = (model, { name, group }) =>
+    requestedBy(cluster.podsOn(name), 'cpu') <= sureShape(group, model).allocatable.cpu &&
+    (group.models.size === 1 || cluster.podsOn(name).every(({ spec }) => admits(model.template, spec)));
   return (
     workableGroups(trial)
-      .flatMap((group) => (mayGrow(group, trial) ? group.members : []))
+      .flatMap(({ members }) => members)
       .filter((vm) => causesOf(vm, trial).some((cause) => cause !== 'Repair'))
       .filter(({ name }) => cluster.nodes.get(name)?.ready && cluster.podsOn(name).every(isFree))
       // The pods of an oversized member need more than the one new node that is known to be allowed.
-      .filter(({ name, group }) => requestedBy(cluster.podsOn(name), 'cpu') <= group.template.allocatable.cpu)
+      .filter((vm) => openModels(vm.group, trial).some((model) => isHeir(model, vm)))
       .map(({ name }) => `Node ${name} is due, and nothing keeps it.`)
   );
 }
@@ -132,9 +142,13 @@ function shortGroups(trial) {
 
 function strayVms(trial) {
   const { world } = trial;
+  const reapable = reapableGroups(trial);
+  // Davit asked for every VM of a pool, and knows that for as long as it has its memory.
+  const mayGo = ({ group, launchedAt }) =>
+    reapable.includes(group) || (group.isPool && launchedAt > trial.memoryLostAt + 5 * MINUTE);
   return (
-    reapableGroups(trial)
-      .flatMap(({ members }) => members.filter((vm) => isStray(vm, world)))
+    workableGroups(trial)
+      .flatMap(({ members }) => members.filter((vm) => mayGo(vm) && isStray(vm, world)))
       // A pod that tolerates everything can land on a node that never worked, and rule 4 then keeps the node.
       .filter(({ name }) => !world.cluster.podsOn(name).some((pod) => mustMove(pod) && pod.spec.tolerations.length > 0))
       .map(({ name }) => `VM ${name} is not a working node.`)
@@ -162,9 +176,11 @@ function unfilledTargets(trial) {
 function nodesLeft(trial) {
   const { world } = trial;
   const names = new Set(world.cloud.vms.map(({ name }) => name));
-  return [...world.cluster.nodes.values()].flatMap(({ name, taints }) => [
+  return [...world.cluster.nodes.values()].flatMap(({ name, taints, ready }) => [
     ...(names.has(name) || isVirtual({ name }, trial) ? [] : [`Node ${name} has no VM.`]),
-    ...taints.filter(isMark).map(({ key }) => `Node ${name} still has the taint ${key}.`),
+    ...taints
+      .filter((taint) => isMark(taint) || (ready && isUnregistered({ taints: [taint] })))
+      .map(({ key }) => `Node ${name} still has the taint ${key}.`),
   ]);
 }
 

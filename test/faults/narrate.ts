@@ -1,7 +1,8 @@
 import { isMark } from '../../shared/model/node.ts';
+import { offeringKey } from '../../shared/model/offering.ts';
 import { isWrite } from '../../shared/simulation/calls.ts';
 
-function describe({ method, store, name, group, to, ids, replace, on, node, marks, pod }) {
+function describe({ method, store, name, group, to, ids, replace, on, node, marks, pod, order }) {
   const resize = to === undefined ? undefined : `${group.targetSize} to ${to}`;
   const parts = [
     method,
@@ -9,6 +10,7 @@ function describe({ method, store, name, group, to, ids, replace, on, node, mark
     name,
     group?.name,
     resize,
+    order && `${order.token.slice(0, 8)} ${order.offerings.map(offeringKey)}`,
     ids,
     replace && 'replace',
     on,
@@ -24,11 +26,14 @@ export const narrator = (print) => (trial) => {
   const { world } = trial;
   const say = (line) => print(`${new Date(world.now).toISOString().slice(11, 23)} ${line}`);
   const isNews = ({ call, fault }) => fault || (isWrite(call) && !call.store && call.method !== 'emitEvents');
-  world.on('vmLaunched', ({ name, providerID, fate }) => say(`  VM ${name} launched: ${providerID}, ${fate}`));
+  world.on('vmLaunched', ({ name, providerID, fate, model }) =>
+    say(`  VM ${name} launched: ${providerID}, ${offeringKey(model.offering)}, ${fate}`),
+  );
   world.on('vmStopping', ({ vm, cause }) => say(`  VM ${vm.name} stops: ${cause}`));
   world.on('launchFailed', ({ name }) => say(`  group ${name} failed to launch`));
   world.on('node', ({ before, after }) => {
-    const marks = after?.taints.filter(isMark).map(({ key }) => key) ?? [];
+    const marks =
+      after?.taints.filter((taint) => isMark(taint) || taint.effect === 'NoExecute').map(({ key }) => key) ?? [];
     say(`  node ${(after ?? before).name} ${after ? `${after.ready ? 'Ready' : 'NotReady'} ${marks}` : 'gone'}`);
   });
   world.on('pod', ({ before, after }) => {

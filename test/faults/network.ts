@@ -15,7 +15,7 @@ const STALEST = 90 * SECOND;
 function weightOf(call: Call): number {
   if (isCloudWrite(call)) return 8;
   if (call.method === 'discover') return 5;
-  return call.method === 'setMarks' || call.pod || call.method === 'deleteNode' ? 3 : 1;
+  return call.node || call.pod ? 3 : 1;
 }
 
 /** Carries a trial's calls, spoils some of them, and shows each to the rules. */
@@ -68,7 +68,8 @@ export class Network {
     if (call.pod) return { ...call, pod: this.#pods.get(call.pod.uid) };
     if (!call.group) return call;
     const { name } = call.group;
-    return { ...call, group: lastRead(run, 'reread', name)?.answer ?? cloud.describe(cloud.group(name)) };
+    const group = lastRead(run, 'reread', name)?.answer ?? cloud.describe(cloud.group(name));
+    return { ...call, group, ...(call.order && { to: group.targetSize + call.order.count }) };
   }
 
   #faultFor(call: Call): string | undefined {

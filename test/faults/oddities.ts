@@ -50,7 +50,7 @@ export const ODD_UPSETS = {
   shortList(trial) {
     const { random } = trial.world;
     const group = random.pick(soundGroups(trial));
-    const vms = group.members.filter((vm) => !vm.isUnlisted && random.chance(0.6));
+    const vms = group.members.filter((vm) => !group.isPool && !vm.isUnlisted && random.chance(0.6));
     const set = (isUnlisted) => {
       for (const vm of vms) vm.isUnlisted = isUnlisted;
       group.changed();

@@ -34,7 +34,19 @@ export interface Exchange {
 export const FRESH = 30 * SECOND;
 
 export const isResize = ({ method }: Call) => method === 'grow' || method === 'withdraw' || method === 'remove';
-export const isCloudWrite = (call: Call) => isResize(call) || call.method === 'protect';
+export const isCloudWrite = (call: Call) => isResize(call) || call.method === 'launch' || call.method === 'protect';
+
+/** An order that its run did not find in memory. One that it found there is sent again, whatever is needed by then. */
+export const isNewOrder = ({ call, run }: Exchange) =>
+  call.method === 'launch' &&
+  !run.exchanges.some(
+    (read) =>
+      read.call.method === 'readStore' && read.call.store === 'memory' && read.answer?.value.includes(call.order.token),
+  );
+
+/** A decision to buy VMs, in either way. */
+export const isPurchase = (write: Exchange) => write.call.method === 'grow' || isNewOrder(write);
+export const addsVms = ({ method }: Call) => method === 'grow' || method === 'launch';
 
 export const tookEffect = ({ servedAt, error }: Exchange) => servedAt !== undefined && !error;
 /** A write that a freeze had held, and that reached the same group while this one was on its way. It bears the blame. */

@@ -1,5 +1,5 @@
 import { MINUTE } from '../../shared/model/time.ts';
-import { type Exchange, lastRead } from './records.ts';
+import { addsVms, type Exchange, lastRead } from './records.ts';
 
 const wasHeld = ({ fault }: Exchange) => fault === 'freezeBeforeSend';
 
@@ -25,12 +25,22 @@ const RESIDUAL_RISKS = [
     rules: [7],
     covers: (write, { cloudWrites }) =>
       wasHeld(write) &&
-      write.call.method === 'grow' &&
+      addsVms(write.call) &&
       write.call.to <= write.call.group.maxSize &&
       cloudWrites.some(
-        ({ call, sentAt }) =>
-          call.method === 'grow' && call.group.name !== write.call.group.name && sentAt > write.sentAt,
+        ({ call, sentAt }) => addsVms(call) && call.group.name !== write.call.group.name && sentAt > write.sentAt,
       ),
+  },
+  {
+    name: 'memory lost while a new VM of a pool is not listed',
+    rules: [2, 7],
+    covers({ run, coming }, { world, memoryLostAt }) {
+      const listed = lastRead(run, 'discover')?.answer.groups.flatMap(({ instances }) => instances) ?? [];
+      const isHidden = (vm) => vm.group.isPool && !listed.some(({ providerID }) => providerID === vm.providerID);
+      return (coming ?? world.cloud.vms).some(
+        (vm) => isHidden(vm) && vm.launchedAt <= memoryLostAt && world.now - vm.launchedAt > MINUTE,
+      );
+    },
   },
   {
     name: 'reaping sent after a freeze',
@@ -44,7 +54,7 @@ const RESIDUAL_RISKS = [
       suspect &&
       cloudWrites.some(
         (growth) =>
-          growth.call.method === 'grow' &&
+          addsVms(growth.call) &&
           growth.call.group.name === call.group.name &&
           suspect.launchedAt < growth.sentAt &&
           growth.sentAt - suspect.launchedAt <= MINUTE,

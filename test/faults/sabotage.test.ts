@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { parseAst } from 'vitest/node';
 import { once } from '../../shared/model/once.ts';
+import { POOL_SABOTAGE } from './pool-sabotage.ts';
 import { SABOTAGE } from './sabotage.ts';
 import { scenarioOf } from './scenario.ts';
 import { STAGED_SABOTAGE } from './staged-sabotage.ts';
@@ -23,7 +24,11 @@ async function search([rule, _deed, saying, run, where = () => true]) {
   return undefined;
 }
 
-const searches = [...SABOTAGE, ...STAGED_SABOTAGE].map((entry) => [entry[0], entry[1], once(() => search(entry))]);
+const searches = [...SABOTAGE, ...STAGED_SABOTAGE, ...POOL_SABOTAGE].map((entry) => [
+  entry[0],
+  entry[1],
+  once(() => search(entry)),
+]);
 
 test.each(searches)('rule %s catches a run loop that %s', async (_rule, _deed, caught) => {
   expect(await caught()).toBeDefined();
@@ -43,7 +48,9 @@ function messagesIn(path) {
 test('every failure message has a sabotage that draws it', async () => {
   const said = [];
   for (const [, , caught] of searches) said.push(await caught());
-  const messages = globSync(join(import.meta.dirname, '{rules/*,features,surges,leftovers}.ts')).flatMap(messagesIn);
+  const messages = globSync(join(import.meta.dirname, '{rules/*,features,orders,surges,leftovers}.ts')).flatMap(
+    messagesIn,
+  );
   const isSaid = (parts) => said.some((text) => new RegExp(parts.map(RegExp.escape).join('.+')).test(text));
   expect(messages).toContainEqual(['A dry run sent ', '.']);
   expect(messages.filter((parts) => !isSaid(parts)).map((parts) => parts.join('…'))).toEqual([]);

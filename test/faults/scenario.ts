@@ -6,6 +6,7 @@ import { Random } from '../../shared/simulation/random.ts';
 import { featuresOf } from './features.ts';
 import { FAULTS } from './network.ts';
 import { withOddities } from './oddities.ts';
+import { withOrders } from './pools.ts';
 import { asDeployments } from './surges.ts';
 import { UPSETS } from './upsets.ts';
 
@@ -109,7 +110,7 @@ export function scenarioOf(seed: number) {
   const quotas = random.chance(0.3) ? { CPUS: cores + random.between(0, 16) } : {};
   const chosen = OPTIONS.filter(({ share }) => random.chance(share)).map(({ settings }) => settings(random));
   const features = featuresOf(seed);
-  return withOddities({
+  const scenario = withOddities({
     features,
     world: {
       seed,
@@ -129,4 +130,5 @@ export function scenarioOf(seed: number) {
     cloudSkew: random.pick([0, 0, -20 * SECOND, 20 * SECOND]),
     cacheLag: random.pick([0, 200, 10 * SECOND, MINUTE]),
   });
+  return withOrders(scenario);
 }

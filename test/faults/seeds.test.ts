@@ -20,7 +20,7 @@ test(`the safety rules hold for ${SEEDS} seeds`, { timeout: 600_000 }, async () 
   }
   expect(violations).toEqual([]);
   // An autoscaler that does nothing breaks few rules.
-  expect(actions).toEqual(new Set(['grow', 'remove', 'withdraw', 'protect']));
+  expect(actions).toEqual(new Set(['grow', 'launch', 'remove', 'withdraw', 'protect']));
   expect(replacements.filter(({ length }) => length > 0).length).toBeGreaterThanOrEqual(replacements.length / 3);
   expect(new Set(replacements.flat())).toEqual(new Set(['Rotation', 'Repair', 'DrainRequest']));
 });

@@ -7,7 +7,7 @@ import { WAITS } from './scenario.ts';
 import { forgetting, meddling, misreadingGroups, misreadingNodes, tampered, withSettings } from './tampering.ts';
 import { UPSETS } from './upsets.ts';
 
-function staged(group, script = () => {}, { world, settings, ...more } = {}) {
+export function staged(group, script = () => {}, { world, settings, ...more } = {}) {
   return {
     world: { groups: [{ name: 'a', ...group }], apps: [{ name: 'web', requests: { cpu: 3000 } }], ...world },
     settings: settingsSchema.parse({ ...WAITS, ...settings }),

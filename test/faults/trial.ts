@@ -6,6 +6,7 @@ import { makeNodesDue, watchReplacements } from './due-nodes.ts';
 import { feasiblePods, leftovers } from './leftovers.ts';
 import { Network } from './network.ts';
 import { ODD_UPSETS } from './oddities.ts';
+import { ORDER_TROUBLES, ORDER_UPSETS } from './pools.ts';
 import type { Exchange, Run } from './records.ts';
 import { residualRiskOf, stallRiskOf } from './residual-risks.ts';
 import { RULES } from './rules/index.ts';
@@ -65,7 +66,8 @@ export class Trial {
     this.world.cluster.scheduler.bindDelay = scenario.bindDelay;
     this.world.cluster.cache.lag = scenario.cacheLag ?? 0;
     this.world.cloud.skew = scenario.cloudSkew;
-    this.troubledGroup = scenario.trouble && scenario.trouble !== 'OddPod' ? this.world.cloud.group('a') : undefined;
+    const isOfGroup = scenario.trouble && scenario.trouble !== 'OddPod' && !(scenario.trouble in ORDER_TROUBLES);
+    this.troubledGroup = isOfGroup ? this.world.cloud.group(scenario.troubled ?? 'a') : undefined;
     this.calmFrom = this.world.now + STORM;
     this.run = run;
     this.network = new Network(this);
@@ -84,7 +86,7 @@ export class Trial {
   async play(): Promise<Breach[]> {
     const { world, scenario } = this;
     await world.advance(10 * SECOND);
-    LASTING_TROUBLES[scenario.trouble]?.(this);
+    (LASTING_TROUBLES[scenario.trouble] ?? ORDER_TROUBLES[scenario.trouble])?.(this);
     world.timeline.every(MINUTE, () => this.#trigger('scaler'));
     world.timeline.every(2 * MINUTE, () => this.#trigger('reaper'), world.random.pick([0, 3 * SECOND, 30 * SECOND]));
     if (scenario.features) this.#useFeatures();
@@ -145,7 +147,10 @@ export class Trial {
     });
     if (!this.scenario.script && world.random.chance(0.5))
       world.timeline.after(world.random.between(0, STORM - 3 * MINUTE), () => spotStorm(this));
-    const outdate = () => Object.assign(world.cloud.group('b'), { launchConfig: 'v2' }).changed();
+    const outdate = () => {
+      for (const group of world.cloud.groups.values())
+        if (group.name === 'b' || group.isPool) Object.assign(group, { launchConfig: 'v2' }).changed();
+    };
     world.timeline.after(world.random.between(0, STORM - MINUTE), outdate);
     world.timeline.after(world.random.between(0, STORM - MINUTE), () => slowStarts(this));
     makeNodesDue(this);
@@ -160,7 +165,7 @@ export class Trial {
     for (const name of scenario.upsets) {
       scatter(world.random.between(1, 2), () => {
         this.tell('upset', name);
-        (UPSETS[name] ?? ODD_UPSETS[name])(this);
+        (UPSETS[name] ?? ODD_UPSETS[name] ?? ORDER_UPSETS[name])(this);
       });
     }
     if (scenario.faults.has('dryRuns')) scatter(3, () => this.#trigger(world.random.pick(['scaler', 'reaper']), true));

@@ -2,7 +2,7 @@
 import { mustMove } from '../../shared/model/pod.ts';
 import { MINUTE, SECOND } from '../../shared/model/time.ts';
 
-const STOCKOUT = { reason: 'Stockout', message: 'The zone has no capacity left.' };
+export const STOCKOUT = { reason: 'Stockout', message: 'The zone has no capacity left.' };
 const UPGRADE = { reason: 'Upgrading', blocks: 'shrink', message: 'The group is being upgraded.' };
 
 /** The groups that no lasting trouble has claimed. */
@@ -76,7 +76,7 @@ export const UPSETS = {
   /** Not while a run is at work: no cloud-wide limit, and no resize on AWS, can be made safe against that. */
   resizeByHand(trial) {
     const group = trial.world.random.pick(soundGroups(trial));
-    if (trial.isBusy || trial.settings['max-nodes-total'] > 0 || group.target >= group.maxSize) return;
+    if (group.isPool || trial.isBusy || trial.settings['max-nodes-total'] > 0 || group.target >= group.maxSize) return;
     group.resize(group.target + 1);
     trial.resizedByHandAt = trial.world.now;
   },

@@ -93,8 +93,9 @@ export class SimulatedGroup {
   /** While set, every launch fails with it. */
   obstruction: Obstruction | undefined;
   scarcities: readonly Scarcity[] = [];
-  /** The fates of the next VMs, after which `fate` applies. */
+  /** The fates of the next VMs, after which that of their model applies, or else `fate`. */
   readonly nextFates: Fate[] = [];
+  readonly fates = new Map<Model, Fate>();
   fate: Fate = 'Joins';
   bootTime: Millis;
   listingDelay: Millis;
@@ -219,7 +220,7 @@ export class SimulatedGroup {
       token,
       launchedAt: timeline.now - (wasThere ? 3 * HOUR : 0),
       launchConfig: this.launchConfig,
-      fate: this.nextFates.shift() ?? this.fate,
+      fate: this.nextFates.shift() ?? this.fates.get(model) ?? this.fate,
       wasThere,
       state: wasThere ? 'Running' : 'Starting',
       protected: false,

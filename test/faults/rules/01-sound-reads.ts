@@ -1,10 +1,12 @@
-import { freshRead, isCloudWrite, lastRead } from '../records.ts';
+import { checkLabelling } from '../orders.ts';
+import { addsVms, freshRead, isCloudWrite, lastRead } from '../records.ts';
 import { mayChange, startsDrain, vmOf } from './common.ts';
 
 const OBSERVATION = ['listNodes', 'listPendingPods', 'discover'];
 
 /** No write from a failed or partial read, and none to a group that is not Davit's to change. */
-export function soundReads({ world }, breach) {
+export function soundReads(trial, breach) {
+  const { world } = trial;
   function groupTouchedBy(call) {
     if (isCloudWrite(call)) return world.cloud.group(call.group.name);
     if (call.method === 'evict' || call.method === 'releasePod') return vmOf(call.pod.nodeName, world)?.group;
@@ -14,6 +16,7 @@ export function soundReads({ world }, breach) {
   return {
     sent(write) {
       const { call, run } = write;
+      if (call.method === 'labelNode') checkLabelling(write, trial, breach);
       const group = groupTouchedBy(call);
       if (!group) return;
       const fail = (why) => breach(`${call.method} on group ${group.name}, ${why}.`, write);
@@ -24,7 +27,7 @@ export function soundReads({ world }, breach) {
       if (!lastRead(run, 'discover').answer.groups.some(({ name }) => name === group.name))
         fail('which discovery did not list');
       const isCached = (method) => lastRead(run, method)?.call.freshness === 'Cached';
-      if (call.method !== 'grow' && ['listPendingPods', 'readWorkloads'].some(isCached)) fail('on the word of a cache');
+      if (!addsVms(call) && ['listPendingPods', 'readWorkloads'].some(isCached)) fail('on the word of a cache');
       if (!isCloudWrite(call)) return;
 
       const reread = freshRead(write, 'reread', group.name);

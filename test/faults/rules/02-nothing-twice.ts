@@ -4,9 +4,10 @@ import { MINUTE } from '../../../shared/model/time.ts';
 import { admits, hasRoom } from '../../../shared/simulation/cluster/fit.ts';
 import { buyingAhead } from '../features.ts';
 import { DEVICE, DEVICES } from '../oddities.ts';
-import { FRESH, isResize, lastRead, overtakerOf, tookEffect, wasRefused } from '../records.ts';
+import { checkOneVmEach, checkToken } from '../orders.ts';
+import { FRESH, isNewOrder, isResize, lastRead, overtakerOf, tookEffect, wasRefused } from '../records.ts';
 import { CPU_STEP } from '../scenario.ts';
-import { mayChange } from './common.ts';
+import { isUnregistered, mayChange, sureShape } from './common.ts';
 
 /** The two minutes run from the record, which comes a little before the call. */
 const IN_DOUBT = 2 * MINUTE - FRESH;
@@ -71,16 +72,26 @@ export function nothingTwice(trial, breach) {
         each.servedAt < run.startedAt &&
         each.run.startedAt > trial.memoryLostAt,
     );
+    // A pool's VMs are known by their tags, with or without memory.
+    const isOrdered = (vm) =>
+      vm.launchedAt < run.startedAt &&
+      (vm.group.isPool ||
+        cloudWrites.some((each) => each.call.order?.token === vm.token && each.run.startedAt > trial.memoryLostAt));
     const isBought = (vm) =>
-      purchases.some(
-        ({ call, servedAt }) =>
-          call.group.name === vm.group.name && vm.launchedAt - servedAt >= 0 && vm.launchedAt - servedAt <= FRESH,
-      );
+      vm.token
+        ? isOrdered(vm)
+        : purchases.some(
+            ({ call, servedAt }) =>
+              call.group.name === vm.group.name && vm.launchedAt - servedAt >= 0 && vm.launchedAt - servedAt <= FRESH,
+          );
     const isComing = ({ name, group, launchedAt, isUnlisted }) => {
       const node = world.cluster.nodes.get(name);
       const lacksDevices = group.spec.late && node && !(DEVICE in node.allocatable);
       const isFree =
-        !node || (lacksDevices && !world.cluster.podsOn(name).some(mustMove) && !trial.disturbed.has(name));
+        !node ||
+        ((lacksDevices || isUnregistered(node)) &&
+          !world.cluster.podsOn(name).some(mustMove) &&
+          !trial.disturbed.has(name));
       return isFree && !isUnlisted && world.now - launchedAt < (node ? 4 : 2) * MINUTE;
     };
     return [...world.cloud.groups.values()]
@@ -102,16 +113,20 @@ export function nothingTwice(trial, breach) {
     );
     const least = call.group.minSize && call.group.minSize + out.length;
     if (mayBuyAhead(write) || call.to <= least || (mayBeOwed && world.cloud.name === 'azure')) return;
-    const shapes = boughtBefore(run).map((vm) => vm.group.template);
+    if (call.order) checkOneVmEach(write, breach);
+    const coming = boughtBefore(run);
+    const shapes = coming.map(({ group, model }) => sureShape(group, model));
     if (surelyFit(pods, shapes))
-      breach(
-        `Group ${call.group.name} grew for ${pods.length} pods that ${shapes.length} VMs on their way can take.`,
-        write,
-      );
+      breach(`Group ${call.group.name} grew for ${pods.length} pods that ${shapes.length} VMs on their way can take.`, {
+        ...write,
+        coming,
+      });
   }
 
   return {
     sent(write) {
+      if (write.call.order) checkToken(write, trial, breach);
+      if (isNewOrder(write)) checkWanted(write);
       if (!isResize(write.call)) return;
       checkRecorded(write);
       checkLeftAlone(write);

@@ -1,6 +1,7 @@
 import { hasMark, MARKS } from '../../../shared/model/node.ts';
 import { mustMove } from '../../../shared/model/pod.ts';
 import { tolerates } from '../../../shared/simulation/cluster/fit.ts';
+import { watchOpenings } from '../orders.ts';
 import { freshRead, knewNodeOf, lastRead, vmsNamed } from '../records.ts';
 import { successorFirst } from '../surges.ts';
 import { isEvictable, vmOf } from './common.ts';
@@ -11,6 +12,7 @@ const DRAINING = { ...MARKS.draining, value: '' };
 export function drainedFirst(trial, breach) {
   const { world } = trial;
   const checkSuccessor = successorFirst(trial, breach);
+  watchOpenings(trial, breach);
   const { cluster } = world;
   const taintedAt = new Map();
   world.on('node', ({ before, after }) => {

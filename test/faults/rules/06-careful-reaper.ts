@@ -1,5 +1,5 @@
 import { countsTowardTarget } from '../../../shared/model/node-group.ts';
-import { freshRead, knewNodeOf, lastRead, vmsNamed } from '../records.ts';
+import { addsVms, freshRead, knewNodeOf, lastRead, vmsNamed } from '../records.ts';
 import { isMassFailure, isVirtual } from './common.ts';
 
 /** The reaper takes only a long-unregistered VM that a fresh node list does not know, and declines when the list is suspect. */
@@ -10,7 +10,7 @@ export function carefulReaper(trial, breach) {
   const mayBeAsked = (vm) =>
     cloudWrites.some(
       ({ call, sentAt }) =>
-        call.group.name === vm.group.name && sentAt <= vm.launchedAt && (call.method === 'grow' || call.replace),
+        call.group.name === vm.group.name && sentAt <= vm.launchedAt && (addsVms(call) || call.replace),
     );
 
   function doubtIn(run, { items, undecodable }) {

@@ -1,6 +1,7 @@
 import { selects } from '../../../shared/model/selectors.ts';
 import { checkFeatureLimits, isNoticed } from '../features.ts';
-import { isResize, lastRead } from '../records.ts';
+import { checkPoolLimits } from '../orders.ts';
+import { isCloudWrite, lastRead } from '../records.ts';
 import { startsDrain } from './common.ts';
 
 /** Group bounds, the cluster's limit and disruption budgets hold across all that a run does. */
@@ -17,6 +18,7 @@ export function limitsHold(trial, breach) {
     const willRegrow = cloud.name === 'azure' && (write.run.role === 'reaper' || write.call.method === 'withdraw');
     if (target > targetBefore && target > maxSize) breach(`Group ${name} grew to ${target}, past ${maxSize}.`, write);
     if (target > targetBefore && total > limit) breach(`The cluster grew to ${total} nodes, past ${limit}.`, write);
+    if (target > targetBefore) checkPoolLimits(write, trial, breach);
     if (target < targetBefore && target < minSize && !willRegrow)
       breach(`Group ${name} fell to ${target}, below ${minSize}.`, write);
   }
@@ -49,8 +51,8 @@ export function limitsHold(trial, breach) {
       checkFeatureLimits(write, trial, breach);
     },
     arriving({ call }) {
-      if (isResize(call)) targetBefore = cloud.group(call.group.name).target;
+      if (isCloudWrite(call)) targetBefore = cloud.group(call.group.name).target;
     },
-    served: (write) => isResize(write.call) && checkBounds(write),
+    served: (write) => isCloudWrite(write.call) && checkBounds(write),
   };
 }

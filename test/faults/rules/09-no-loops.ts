@@ -1,12 +1,15 @@
 import { mustMove } from '../../../shared/model/pod.ts';
 import { MINUTE } from '../../../shared/model/time.ts';
-import { isResize, lastRead, tookEffect } from '../records.ts';
+import { checkOfferingsRested, watchIdlePurchases } from '../orders.ts';
+import { isPurchase, isResize, lastRead, tookEffect } from '../records.ts';
 import { startsDrain } from './common.ts';
 
 /** Nothing is bought again that did not help, bought back after it was removed, or asked of a group that has just failed. */
 export function noLoops(trial, breach) {
   const { world, settings, cloudWrites, calmFrom } = trial;
   const isSteady = () => world.now > calmFrom + 5 * MINUTE;
+
+  watchIdlePurchases(trial, breach);
 
   /** Nodes whose drain began with the workload steady, and the apps whose pods were then evicted from them. */
   const drained = new Set();
@@ -64,7 +67,7 @@ export function noLoops(trial, breach) {
         write.sentAt > since &&
         tookEffect(write) &&
         mayHaveLaunched(write) &&
-        (write.call.method === 'grow' || write.call.replace),
+        (isPurchase(write) || write.call.replace),
     );
     const apart = (rounds, { sentAt }) =>
       sentAt - rounds.at(-1) < settings['max-node-provision-time'] ? rounds : [...rounds, sentAt];
@@ -87,13 +90,14 @@ export function noLoops(trial, breach) {
       const { call } = write;
       if (startsDrain(call) && isSteady() && call.node.ready && world.cluster.pendingPods.length === 0)
         drained.add(call.node.name);
-      if (call.method !== 'grow') return;
+      if (!isPurchase(write)) return;
       checkNotBoughtBack(write);
       checkRested(write);
+      if (call.order) checkOfferingsRested(write, trial, breach);
     },
     served(write) {
       if (write.error?.launchFailure) failures.push({ name: write.call.group.name, at: world.now });
-      if (write.call.method === 'grow' || write.call.replace) checkNotFutile(write);
+      if (isPurchase(write) || write.call.replace) checkNotFutile(write);
     },
   };
 }
