@@ -62,9 +62,12 @@ function memberHealth(
   return ranPods ? 'unready' : health;
 }
 
-function answersOpenRequest(instance: Instance, { askedAt, unfilledSince, orders }: GroupMemory): boolean {
-  // Only Davit launches a pool's VMs, and only they have a token.
-  if (instance.token || orders?.some(({ vms }) => vms?.some(isVm(instance.providerID)))) return true;
+function answersOpenRequest(instance: Instance, remembered: GroupMemory, { settings, now }: GroupScope): boolean {
+  const { askedAt, unfilledSince, orders } = remembered;
+  const isOrdered = orders?.some(({ token, vms }) => token === instance.token || vms?.some(isVm(instance.providerID)));
+  // Only Davit's VMs have a token. An older one may have joined long ago, and be missing from a wrong node list.
+  const isNew = now < (instance.createdAt ?? 0) + settings['max-node-provision-time'];
+  if (isOrdered || (instance.token && isNew)) return true;
   if (askedAt === undefined || unfilledSince === undefined || askedAt < unfilledSince) return false;
   return instance.createdAt !== undefined && instance.createdAt >= askedAt - CLOCK_SLACK;
 }
@@ -80,7 +83,7 @@ function joiningVm(instance: Instance, node: Node | undefined, remembered: Group
     firstSeenAt,
     wokeAt,
     dueAt: node ? startupDeadline(node, scope.settings) : provisionDeadline,
-    asked: record ? record.asked === true : answersOpenRequest(instance, remembered),
+    asked: record ? record.asked === true : answersOpenRequest(instance, remembered, scope),
   };
 }
 
