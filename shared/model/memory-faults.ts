@@ -60,6 +60,10 @@ function groupParts(path: string, group: GroupMemory): Part[] {
     },
     { path: `${path}unhelped.`, waits: unhelped },
     { path: `${path}spotShortAt.`, events: Object.fromEntries(group.spotShortAt?.entries() ?? []) },
+    ...Object.entries(group.measured ?? {}).map(([size, { joinedAt }]) => ({
+      path: `${path}measured.${size}.`,
+      events: { joinedAt },
+    })),
     ...(group.orders ?? []).map(({ at, count }, index) => ({
       path: `${path}orders.${index}.`,
       events: { at },

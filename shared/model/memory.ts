@@ -48,6 +48,9 @@ const backoff = fields({
   quotaLimits: amounts.optional(),
 });
 
+/** What a pool's member had less of than its offering said. */
+const measured = fields({ launchConfig: z.string().optional(), joinedAt: instant, allocatable: amounts });
+
 /** What a group's members showed. It stands in for the template while `launchConfig` stays the same. */
 const learnedShape = fields({
   launchConfig: z.string().optional(),
@@ -109,6 +112,8 @@ const groupMemory = fields({
   removalRefused: fields({ at: instant, until: instant, message: z.string() }).optional(),
   interruptedAt: instant.optional(),
   backoff: backoff.optional(),
+  /** By the estimate's cpu, memory and pods. */
+  measured: z.record(z.string(), measured).optional(),
   orders: z.array(openOrder).optional(),
   /** By `offeringKey`. */
   offeringBackoffs: z.record(z.string(), backoff).optional(),
@@ -216,6 +221,7 @@ export const memorySchema = fields({
 export type Memory = z.infer<typeof memorySchema>;
 export type GroupMemory = z.infer<typeof groupMemory>;
 export type OpenWrite = z.infer<typeof openWrite>;
+export type Measured = z.infer<typeof measured>;
 export type OpenOrder = z.infer<typeof openOrder>;
 export type AddedVm = z.infer<typeof addedVm>;
 export type Backoff = z.infer<typeof backoff>;

@@ -62,7 +62,7 @@ function* leaner(full: Memory): Generator<Memory> {
   // A group with members shows its shape again in every run.
   let memory = mapGroups(full, (group) => (group.target ? { ...group, learned: undefined } : group));
   yield memory;
-  memory = mapGroups(memory, (group) => ({ ...group, learned: undefined, declared: undefined }));
+  memory = mapGroups(memory, (group) => ({ ...group, learned: undefined, declared: undefined, measured: undefined }));
   yield memory;
   memory = { ...memory, notes: {}, futureTimes: undefined };
   yield memory;

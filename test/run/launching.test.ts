@@ -113,6 +113,24 @@ describe('a pool', () => {
     expect(state()).toEqual({ launches: 2, pending: 0 });
   });
 
+  it('does not buy again a type that was too small for the pod, once that node has gone', async () => {
+    const { runFor, group, state } = await given({ ...POOL, misjudged: { cpu: 0.7 } }, 1);
+    await runFor(30 * MINUTE);
+    expect([group.members, state()]).toEqual([[], { launches: 1, pending: 1 }]);
+    group.launchConfig = 'v2';
+    await runFor(MINUTE);
+    expect(state().launches).toBe(2);
+  });
+
+  it('reaps none of its working VMs when the node list is suddenly empty', async () => {
+    const { runFor, group, world, resize } = await given(POOL, 5);
+    await runFor(16 * MINUTE);
+    await resize(0);
+    for (const { name } of group.members) world.cluster.deleteNode(name);
+    await runFor(10 * MINUTE);
+    expect(group.members).toHaveLength(5);
+  });
+
   it('splits a large launch into orders that the cloud takes', async () => {
     const { scale, state } = await given(POOL, 130);
     await scale();

@@ -34,8 +34,8 @@ export function zoneOfferings(
   return listed(all, ({ zone }) => offeringKey({ zone }));
 }
 
-export function poolOfferings(pool: NodeGroup, scope: GroupScope): Offerings {
-  const templateOf = correctedTemplates(pool, scope);
+export function poolOfferings(pool: NodeGroup, measured: GroupMemory['measured'], scope: GroupScope): Offerings {
+  const templateOf = correctedTemplates(pool, measured, scope);
   const all = Array.from(declaredOfferings(pool, scope.settings).values(), (each) => {
     const { hourlyPrice, quotaUse = pool.quotaUse } = each.declared;
     return { id: each.id, key: each.key, template: templateOf(each), hourlyPrice, quotaUse };

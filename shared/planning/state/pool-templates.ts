@@ -1,12 +1,13 @@
 // What the node of each of a pool's offerings will be like.
 
-import type { Node } from '../../model/node.ts';
+import type { GroupMemory, Measured } from '../../model/memory.ts';
 import { instanceKey, type NodeGroup } from '../../model/node-group.ts';
 import { type OfferingId, offeringKey, type PoolOffering } from '../../model/offering.ts';
 import { isDevice, type Resources } from '../../model/quantity.ts';
 import type { Labels } from '../../model/selectors.ts';
 import type { Settings } from '../../model/settings/settings.ts';
 import { compareText } from '../../model/text.ts';
+import { DAY } from '../../model/time.ts';
 import {
   CAPACITY_TYPE_LABEL,
   INSTANCE_TYPE_LABEL,
@@ -65,37 +66,57 @@ export function declaredOfferings(pool: NodeGroup, settings: Settings): Readonly
   return byKey;
 }
 
+/** Then one node may be bought to see whether that still holds. */
+const MEASURED_FOR = DAY;
+const MOST_MEASURED = 50;
+
 /** Devices come late, so a member without them shows nothing. */
-const atMost = (estimate: Resources, real: Resources): Resources =>
+const below = (estimate: Resources, real: Resources): Resources =>
   Object.fromEntries(
-    Object.entries(estimate).map(([name, amount]) => [
-      name,
-      isDevice(name) ? amount : Math.min(amount, real[name] || amount),
-    ]),
+    Object.entries(real).filter(([name, amount]) => !isDevice(name) && amount > 0 && amount < (estimate[name] ?? 0)),
   );
+
+/** What the newest member of each size has less of than was estimated. It outlasts the member, which would else be bought again. */
+export function measure(pool: NodeGroup, earlier: GroupMemory['measured'], scope: GroupScope): GroupMemory['measured'] {
+  const { launchConfig } = pool;
+  const declared = declaredOfferings(pool, scope.settings);
+  const shown = new Map<string, Measured>();
+  for (const vm of pool.instances) {
+    const node = scope.cluster.nodeOf.get(instanceKey(vm.providerID));
+    const offering = declared.get(offeringKey(vm));
+    if (!node?.allocatable.cpu || !offering || (vm.launchConfig ?? launchConfig) !== launchConfig) continue;
+    if (node.createdAt < (shown.get(offering.size)?.joinedAt ?? 0)) continue;
+    const allocatable = below(offering.template.allocatable, node.allocatable);
+    shown.set(offering.size, { launchConfig, joinedAt: node.createdAt, allocatable });
+  }
+  const remembered = Object.entries(earlier ?? {}).filter(
+    ([size, known]) =>
+      !shown.has(size) && known.launchConfig === launchConfig && scope.now < known.joinedAt + MEASURED_FOR,
+  );
+  const all = [...shown, ...remembered]
+    .filter(([, { allocatable }]) => Object.keys(allocatable).length > 0)
+    .sort(([a, x], [b, y]) => y.joinedAt - x.joinedAt || compareText(a, b));
+  return all.length > 0 ? Object.fromEntries(all.slice(0, MOST_MEASURED)) : undefined;
+}
 
 /**
  * Returns an offering's template as the members correct it. One that is smaller than its estimate lowers that of every
  * type of the same size, so that a pod which it could not take does not try each of them in turn.
  */
-export function correctedTemplates(pool: NodeGroup, scope: GroupScope): (offering: DeclaredOffering) => Template {
-  const declared = declaredOfferings(pool, scope.settings);
-  const newest = new Map<string, Node>();
-  for (const vm of pool.instances) {
-    const node = scope.cluster.nodeOf.get(instanceKey(vm.providerID));
-    const size = declared.get(offeringKey(vm))?.size;
-    const isCurrent = (vm.launchConfig ?? pool.launchConfig) === pool.launchConfig;
-    if (node?.ready && size && isCurrent && node.createdAt >= (newest.get(size)?.createdAt ?? 0))
-      newest.set(size, node);
-  }
+export function correctedTemplates(
+  pool: NodeGroup,
+  measured: GroupMemory['measured'],
+  scope: GroupScope,
+): (offering: DeclaredOffering) => Template {
   const members = teachersOf(pool, scope);
   const teachers = members.map(({ name }) => name);
   const staticRequests = staticRequestsOf(members, scope);
   return ({ template, size }) => {
-    const real = newest.get(size)?.allocatable;
+    const { allocatable } = template;
+    const real = measured?.[size]?.allocatable;
     return {
       ...template,
-      allocatable: real ? atMost(template.allocatable, real) : template.allocatable,
+      allocatable: real ? { ...allocatable, ...below(allocatable, real) } : allocatable,
       teachers,
       staticRequests,
     };

@@ -26,6 +26,7 @@ import {
 import { stillOpen, targetWith } from './open-write.ts';
 import type { Ordered } from './orders.ts';
 import { earlyFailuresOf } from './out-of-service.ts';
+import { measure } from './pool-templates.ts';
 import { listPriceOf } from './prepaid.ts';
 import { sleepRecord } from './sleep.ts';
 import { teachersOf } from './teachers.ts';
@@ -58,7 +59,8 @@ export function surveyGroup(
   const isPriced = !cloud.isPool && Object.hasOwn(settings['hourly-price'], name);
   const hourlyPrice = isPriced ? settings['hourly-price'][name] : cloud.hourlyPrice;
   const inZones = choosesZone(cloud, settings) ? zoneOfferings(cloud, templates, hourlyPrice) : undefined;
-  const offerings = cloud.isPool ? poolOfferings(cloud, scope) : inZones;
+  const measured = cloud.isPool ? measure(cloud, earlier.measured, scope) : undefined;
+  const offerings = cloud.isPool ? poolOfferings(cloud, measured, scope) : inZones;
   const own: Shapes = { declared: cloud.template, template: templates?.after(0) };
   const shapesOf = (vm: Instance): Shapes => {
     const template = offerings?.of(vm)?.template;
@@ -126,6 +128,7 @@ export function surveyGroup(
       sleep,
       verification,
       earlyFailures,
+      measured,
       orders,
       offeringBackoffs,
       spotShortAt: offeringBackoffs && earlier.spotShortAt,
