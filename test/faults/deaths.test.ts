@@ -35,7 +35,8 @@ function historyOfPool(faultFor) {
 const GROUP_WRITES = ['grow', 'withdraw', 'remove', 'setMarks', 'evict', 'deleteNode'];
 const HISTORIES = [
   ...['aws', 'azure', 'gcp'].map((cloud) => [cloud, (faultFor) => historyOn(cloud, faultFor), GROUP_WRITES]),
-  ['a pool', historyOfPool, ['launch', 'labelNode', 'remove', 'setMarks', 'deleteNode']],
+  // A pool's node is drained like any other.
+  ['a pool', historyOfPool, ['launch', 'labelNode', 'remove'], ['setMarks', 'deleteNode']],
 ];
 
 const QUIET = { trouble: undefined, faults: new Set(), upsets: [], cloudSkew: 0 };
@@ -51,10 +52,10 @@ function play({ world }) {
 }
 
 /** Idle runs are all alike, and a death at the Lease or at a report leaves what one at the write beside it does. */
-async function writesWorthDyingAt(history, methods) {
+async function writesWorthDyingAt(history, methods, passedOver = []) {
   const trial = new Trial(history(() => undefined));
   expect(await trial.play()).toEqual([]);
-  const isAction = ({ call }) => isWrite(call) && !call.store && call.method !== 'emitEvents';
+  const isAction = ({ call }) => isWrite(call) && !call.store && !['emitEvents', ...passedOver].includes(call.method);
   const writes = trial.runs
     .flatMap(({ exchanges }) => exchanges.filter(({ call }) => isWrite(call)))
     .sort((a, b) => a.sentAt - b.sentAt);
@@ -63,9 +64,9 @@ async function writesWorthDyingAt(history, methods) {
   return writes.flatMap((write, index) => (matters(write) ? [index] : []));
 }
 
-test.each(HISTORIES)('on %s a run may die before or after any write', async (_name, history, methods) => {
+test.each(HISTORIES)('on %s a run may die before or after any write', async (_name, history, ...methods) => {
   const breaches = [];
-  for (const index of await writesWorthDyingAt(history, methods)) {
+  for (const index of await writesWorthDyingAt(history, ...methods)) {
     for (const death of ['dieBefore', 'dieAfter']) {
       let writes = 0;
       const trial = new Trial(history((call) => (isWrite(call) && writes++ === index ? death : undefined)));

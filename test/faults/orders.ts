@@ -42,7 +42,7 @@ export function watchOpenings({ world }, breach) {
   world.on('node', ({ before, after }) => {
     if (!before || !after || !isUnregistered(before) || isUnregistered(after)) return;
     const { labels = {} } = vmOf(after.name, world)?.model.template ?? {};
-    const lacking = Object.keys(labels).find((key) => after.labels[key] !== labels[key]);
+    const lacking = Object.keys(labels).find((key) => after.labels[key] !== (before.labels[key] ?? labels[key]));
     if (lacking) breach(`Node ${after.name} is opened to pods without its label ${lacking}.`);
   });
   world.on('pod', ({ before, after }) => {

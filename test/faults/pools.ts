@@ -45,7 +45,8 @@ export function offeringsOf(capacityTypes = ['on-demand'], types = TYPES, zones 
 function withPool(scenario, random: Random) {
   const { world, features } = scenario;
   const offerings = offeringsOf(random.chance(0.7) ? ['on-demand', 'spot'] : ['on-demand']);
-  const members = Array.from({ length: random.between(0, 2) }, () => random.pick(offerings));
+  const size = scenario.trouble === 'Strangers' ? 5 : random.between(0, 2);
+  const members = Array.from({ length: size }, () => random.pick(offerings));
   const taints = random.chance(0.3) ? [DEDICATED] : [];
   const pool = {
     name: 'p',
@@ -76,7 +77,8 @@ function withPool(scenario, random: Random) {
   const sleeps = features?.sleep === 'a';
   const schedules = features?.settings.schedules.map((each) => (each.sleep && sleeps ? { ...each, sleep: 'p' } : each));
   const parsed = settingsSchema.parse({ prepaid, schedules });
-  const takesTrouble = ['Stockout', 'NeverJoins', 'Unreadable'].includes(scenario.trouble) && random.chance(0.6);
+  const takesTrouble =
+    ['Stockout', 'NeverJoins', 'Unreadable', 'Strangers'].includes(scenario.trouble) && random.chance(0.6);
   return {
     ...scenario,
     ...(takesTrouble && { troubled: 'p' }),

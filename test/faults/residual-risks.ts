@@ -86,5 +86,10 @@ export const residualRiskOf = (cause: Exchange | undefined, rule, trial): string
   cause && RESIDUAL_RISKS.find(({ rules, covers }) => rules.includes(rule) && covers(cause, trial))?.name;
 
 /** It excuses a long wait for the group, but the pods must still have their nodes by the end of the trial. */
-export const stallRiskOf = ({ members }, { editedWhileNew }): string | undefined =>
-  members.length === 1 && editedWhileNew.has(members[0].name) ? 'only member edited in its first minutes' : undefined;
+export function stallRiskOf({ name, members, isPool }, { editedWhileNew }): string | undefined {
+  if (isPool && [...editedWhileNew].some((node) => node.startsWith(`${name}-`)))
+    return 'node of a pool edited in its first minutes';
+  return members.length === 1 && editedWhileNew.has(members[0].name)
+    ? 'only member edited in its first minutes'
+    : undefined;
+}

@@ -127,7 +127,7 @@ export class SimulatedGroup {
       const named = spec.members?.[made];
       const model = named ? this.models.get(offeringKey(named)) : this.#emptiestFirst()[0];
       if (!model) throw new Error(`A first member of ${this.name} is of no kind that it offers.`);
-      this.#launch(model, true);
+      this.#launch(model, true, this.isPool ? `first-${made}` : undefined);
     }
   }
 
