@@ -23,7 +23,7 @@ export function checkToken(write, { world, cloudWrites, memoryLostAt }, breach) 
 }
 
 /** Rule 2. However often a run plans again, a pod needs one VM at most. */
-export function checkOneVmEach(write, breach) {
+export function checkOneVmEach(write, { settings }, breach) {
   const { run, call } = write;
   const pods = new Set(
     run.exchanges.flatMap(({ call, answer = [] }) =>
@@ -33,7 +33,7 @@ export function checkOneVmEach(write, breach) {
   const vms = run.exchanges
     .filter((each) => isNewOrder(each) && tookEffect(each) && each.call.group.name === call.group.name)
     .reduce((sum, { answer }) => sum + answer.instances.length, call.order.count);
-  if (call.group.minSize === 0 && vms > pods.size)
+  if (call.group.minSize === 0 && vms > pods.size + settings['extra-nodes-per-growth'])
     breach(`One run orders ${vms} VMs of ${call.group.name} for ${pods.size} pods.`, write);
 }
 

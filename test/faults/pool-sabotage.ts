@@ -2,9 +2,10 @@
 import { MINUTE, SECOND } from '../../shared/model/time.ts';
 import { offeringsOf } from './pools.ts';
 import { staged } from './staged-sabotage.ts';
-import { meddling, misreadingGroups, tampered } from './tampering.ts';
+import { forgetting, meddling, misreadingGroups, tampered } from './tampering.ts';
 import { STOCKOUT } from './upsets.ts';
 
+const ANY_TAINT = { key: '', operator: 'Exists', value: '', effect: '' };
 const offerings = offeringsOf();
 const pool = (spec = {}, script = undefined, more = undefined) => staged({ offerings, ...spec }, script, more);
 const later =
@@ -17,23 +18,16 @@ const ordering = (change) =>
   tampered('cloud', {
     launch: (real, group, order, signal) => real.launch(group, { ...order, ...change(order) }, signal),
   });
-const hearing = (change) =>
-  tampered('cloud', {
-    async launch(real, ...given) {
-      const answer = await real.launch(...given);
-      return { ...answer, ...change(answer) };
-    },
-  });
 const labelling = (change) =>
   tampered('cluster', {
     labelNode: (real, node, given, signal) => real.labelNode(node, { ...given, ...change }, signal),
   });
 
 /** The first order takes effect, and its run never hears of it. */
-function losingFirstReply(spec) {
+function losingFirstReply() {
   let orders = 0;
   const faultFor = ({ method }) => (method === 'launch' && orders++ === 0 ? 'loseReply' : undefined);
-  return pool(spec, undefined, { faultFor });
+  return pool({}, undefined, { faultFor });
 }
 
 /** As in staged-sabotage.ts. */
@@ -58,19 +52,19 @@ export const POOL_SABOTAGE = [
   ],
   [
     2,
-    'orders more for VMs that it has just been given',
-    /One run orders/,
-    hearing(({ instances }) => ({ instances: [], failures: instances.map((vm) => ({ ...vm, ...STOCKOUT })) })),
-    pool(),
-  ],
-  [
-    2,
     'takes a lost reply for a refusal',
-    /on their way can take/,
+    /One run orders/,
     tampered('cloud', {
       launch: (real, ...given) => real.launch(...given).catch(() => ({ instances: [], failures: [] })),
     }),
-    losingFirstReply({ listingDelay: 110 * SECOND, bootTime: 3 * MINUTE }),
+    losingFirstReply(),
+  ],
+  [
+    2,
+    'forgets the VMs of an answer',
+    /on their way can take/,
+    forgetting('orders'),
+    pool({ listingDelay: 110 * SECOND }),
   ],
   [4, 'opens a node without its labels', /without its label/, labelling({ labels: {} }), pool()],
   [
@@ -82,7 +76,7 @@ export const POOL_SABOTAGE = [
       world: {
         apps: [
           { name: 'web', requests: { cpu: 100 } },
-          { name: 'own', requests: { cpu: 100 }, tolerations: [{ key: 'dedicated', operator: 'Exists', effect: '' }] },
+          { name: 'own', requests: { cpu: 100 }, tolerations: [{ ...ANY_TAINT, key: 'dedicated' }] },
         ],
       },
     }),
@@ -103,9 +97,9 @@ export const POOL_SABOTAGE = [
   ],
   [
     9,
-    'blames a stock-out on another offering',
+    'forgets which offerings failed',
     /ordered just after it failed/,
-    hearing(({ failures }) => ({ failures: failures.map((each) => ({ ...each, type: 'g.small' })) })),
+    forgetting('offeringBackoffs'),
     pool({}, short({})),
   ],
   [
@@ -131,6 +125,6 @@ export const POOL_SABOTAGE = [
     'never opens a node',
     /still has the taint davit/,
     tampered('cluster', { labelNode: async () => {} }),
-    pool(),
+    pool({}, undefined, { world: { apps: [{ name: 'web', requests: { cpu: 3000 }, tolerations: [ANY_TAINT] }] } }),
   ],
 ];

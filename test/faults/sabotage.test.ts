@@ -6,14 +6,14 @@ import { parseAst } from 'vitest/node';
 import { once } from '../../shared/model/once.ts';
 import { POOL_SABOTAGE } from './pool-sabotage.ts';
 import { SABOTAGE } from './sabotage.ts';
-import { scenarioOf } from './scenario.ts';
+import { groupScenarioOf } from './scenario.ts';
 import { STAGED_SABOTAGE } from './staged-sabotage.ts';
 import { Trial } from './trial.ts';
 
 vi.mock('js-yaml', async (real) => ({ ...(await real()), ...(await import('./quick-yaml.ts')) }));
 
-/** Each search ends at its first catch, well within the seeds on which the real run loop breaks no rule. */
-const SCENARIOS = Array.from({ length: 500 }, (_, index) => scenarioOf(index + 1));
+/** Each search ends at its first catch. The real run loop breaks no rule in these worlds. */
+const SCENARIOS = Array.from({ length: 500 }, (_, index) => groupScenarioOf(index + 1));
 
 async function search([rule, _deed, saying, run, where = () => true]) {
   for (const scenario of typeof where === 'function' ? SCENARIOS.filter(where) : [where]) {

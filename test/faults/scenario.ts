@@ -82,7 +82,10 @@ function appOf(name: string, random: Random): App {
 }
 
 /** All that a seed decides before the world starts. Each seed has only some kinds of fault, so that each kind gets far. */
-export function scenarioOf(seed: number) {
+export const scenarioOf = (seed: number) => withOrders(groupScenarioOf(seed));
+
+/** The same without pools and chosen zones. */
+export function groupScenarioOf(seed: number) {
   const random = new Random(-seed);
   const some = (items, share) => items.filter(() => random.chance(share));
   const trouble = random.chance(0.3) ? random.pick(TROUBLES) : undefined;
@@ -110,7 +113,7 @@ export function scenarioOf(seed: number) {
   const quotas = random.chance(0.3) ? { CPUS: cores + random.between(0, 16) } : {};
   const chosen = OPTIONS.filter(({ share }) => random.chance(share)).map(({ settings }) => settings(random));
   const features = featuresOf(seed);
-  const scenario = withOddities({
+  return withOddities({
     features,
     world: {
       seed,
@@ -130,5 +133,4 @@ export function scenarioOf(seed: number) {
     cloudSkew: random.pick([0, 0, -20 * SECOND, 20 * SECOND]),
     cacheLag: random.pick([0, 200, 10 * SECOND, MINUTE]),
   });
-  return withOrders(scenario);
 }

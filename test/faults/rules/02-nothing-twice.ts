@@ -113,7 +113,7 @@ export function nothingTwice(trial, breach) {
     );
     const least = call.group.minSize && call.group.minSize + out.length;
     if (mayBuyAhead(write) || call.to <= least || (mayBeOwed && world.cloud.name === 'azure')) return;
-    if (call.order) checkOneVmEach(write, breach);
+    if (call.order) checkOneVmEach(write, trial, breach);
     const coming = boughtBefore(run);
     const shapes = coming.map(({ group, model }) => sureShape(group, model));
     if (surelyFit(pods, shapes))
