@@ -86,6 +86,17 @@ describe.each(KINDS)('%s', (_, spec) => {
     expect(state()).toEqual({ launches: 1, pending: 0 });
   });
 
+  it('goes on resting after one list of groups has left it out', async () => {
+    const { scale, group, calls } = await given(spec, 1);
+    group.scarcities = [STOCKOUT];
+    await scale();
+    const intercept = async (call, send) => (call.method === 'discover' ? { ...(await send()), groups: [] } : send());
+    await scale({ intercept });
+    calls.length = 0;
+    await scale();
+    expect(calls.map(({ method }) => method)).not.toContain('launch');
+  });
+
   it('fails the run when the launch is forbidden', async () => {
     const { scale } = await given(spec, 1);
     const denied = new RefusedError('Access denied.', { launchFailure: 'Other' });

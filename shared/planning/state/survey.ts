@@ -91,11 +91,13 @@ function parkedIn({ cloud, nodes }: FleetGroup, { memory, now }: PlanInput): [st
 
 /** A group that discovery no longer lists keeps its entry while Davit has something to finish there. */
 function outlivesItsGroup(
-  { write, orders = [], sleep, verification, protected: shielded }: Memory['groups'][string],
+  { write, orders = [], sleep, verification, offeringBackoffs = {}, protected: shielded }: Memory['groups'][string],
   { now, settings }: PlanInput,
 ): boolean {
   return (
     shielded !== undefined ||
+    // Unlike a group's failures, those of an order cannot be read from the cloud again.
+    Object.values(offeringBackoffs).some(({ until }) => now < until) ||
     sleep !== undefined ||
     orders.some(({ at }) => now < at + ORDER_TIME) ||
     verification !== undefined ||
