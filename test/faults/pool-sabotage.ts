@@ -27,7 +27,7 @@ const labelling = (change) =>
 function losingFirstReply() {
   let orders = 0;
   const faultFor = ({ method }) => (method === 'launch' && orders++ === 0 ? 'loseReply' : undefined);
-  return pool({}, undefined, { faultFor });
+  return pool({ listingDelay: 30 * SECOND }, undefined, { faultFor });
 }
 
 /** As in staged-sabotage.ts. */

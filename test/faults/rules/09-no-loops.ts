@@ -1,5 +1,7 @@
+import { offeringKey } from '../../../shared/model/offering.ts';
 import { mustMove } from '../../../shared/model/pod.ts';
 import { MINUTE } from '../../../shared/model/time.ts';
+import { ARCH_LABEL } from '../../../shared/model/well-known.ts';
 import { checkOfferingsRested, watchIdlePurchases } from '../orders.ts';
 import { isPurchase, isResize, lastRead, tookEffect } from '../records.ts';
 import { startsDrain } from './common.ts';
@@ -59,14 +61,20 @@ export function noLoops(trial, breach) {
     return world.now < end || launches.some(({ name, at }) => name === group.name && at >= servedAt && at < end);
   }
 
+  /** Each architecture of a pool has its own launch template. */
+  const archsOf = ({ call, answer }) =>
+    (answer?.instances ?? []).map(
+      (vm) => world.cloud.group(call.group.name).models.get(offeringKey(vm)).template.labels[ARCH_LABEL],
+    );
+
   /** Requests of one provision time are one round. One that comes `mayRetryAfter` the last is not counted. */
-  function roundsSince(since, name, mayRetryAfter) {
+  function roundsSince(since, name, mayRetryAfter, arch) {
     const asks = cloudWrites.filter(
       (write) =>
         write.call.group.name === name &&
         write.sentAt > since &&
         tookEffect(write) &&
-        mayHaveLaunched(write) &&
+        (write.call.order ? archsOf(write).includes(arch) : mayHaveLaunched(write)) &&
         (isPurchase(write) || write.call.replace),
     );
     const apart = (rounds, { sentAt }) =>
@@ -77,11 +85,15 @@ export function noLoops(trial, breach) {
 
   function checkNotFutile(write) {
     const { name } = write.call.group;
-    const most = { Misdeclared: 1, NeverJoins: settings['max-reap-rounds'] + 1 }[trial.scenario.trouble];
+    const { trouble } = trial.scenario;
+    const neverJoins = trouble === 'NeverJoins' || trouble === 'BrokenTemplate';
+    const most = neverJoins ? settings['max-reap-rounds'] + 1 : { Misdeclared: 1 }[trouble];
     // A group that fails is backed off, not given up: it may be tried again after its longest rest.
     const longestRest = settings['max-node-provision-time'] + settings['max-node-group-backoff-duration'] - MINUTE;
-    const mayRetryAfter = trial.scenario.trouble === 'NeverJoins' ? longestRest : Number.POSITIVE_INFINITY;
-    const rounds = name === trial.troubledGroup?.name ? roundsSince(calmFrom, name, mayRetryAfter) : 0;
+    const mayRetryAfter = neverJoins ? longestRest : Number.POSITIVE_INFINITY;
+    const [arch = 'amd64'] = archsOf(write);
+    const isTroubled = name === trial.troubledGroup?.name || (trouble === 'BrokenTemplate' && arch === 'arm64');
+    const rounds = isTroubled ? roundsSince(calmFrom, name, mayRetryAfter, arch) : 0;
     if (rounds > most) breach(`Group ${name} was asked for VMs ${rounds} times, and none helped.`, write);
   }
 
