@@ -51,6 +51,13 @@ function figureNotes(advice: readonly Advice[], { skipsConsolidation }: Baseline
   ].filter((note) => note !== false);
 }
 
+function adviceOnTypes(baseline: Baseline, catalogue: Catalogue, settler: Settler): Advised {
+  const without = (why: string): Advised => ({ advice: [], notes: [`Instance types were not considered. ${why}`] });
+  const inUse = baseline.plan.groups.filter(({ managed, targetSize }) => managed && targetSize > 0);
+  if (inUse.length > 0 && inUse.every(({ pool }) => pool)) return without('Pools choose their own.');
+  return 'lack' in catalogue ? without(catalogue.lack) : typeAdvice(baseline, catalogue.offerings, settler);
+}
+
 /** What would save money, best first. Each figure is the difference between two clusters that the planner has settled. */
 export function advise(input: PlanInput, catalogue: Catalogue): AdviceReport {
   const { currency } = input.settings;
@@ -69,9 +76,7 @@ export function advise(input: PlanInput, catalogue: Catalogue): AdviceReport {
   const parts: Advised[] = [
     blockerAdvice(baseline, new Settler(work)),
     settingAdvice(baseline, new Settler(work)),
-    'lack' in catalogue
-      ? { advice: [], notes: [`Instance types were not considered. ${catalogue.lack}`] }
-      : typeAdvice(baseline, catalogue.offerings, new Settler(2 * work)),
+    adviceOnTypes(baseline, catalogue, new Settler(2 * work)),
   ];
   const advice = parts
     .flatMap((part) => part.advice)

@@ -4,6 +4,7 @@ import type { Node } from '../../model/node.ts';
 import type { Instance } from '../../model/node-group.ts';
 import { CAPACITY_TYPES } from '../../model/offering.ts';
 import { mustMove, type Pod } from '../../model/pod.ts';
+import { sumResources } from '../../model/quantity.ts';
 import type { Instant } from '../../model/time.ts';
 import { CAPACITY_TYPE_LABEL, INSTANCE_TYPE_LABEL, ZONE_LABEL } from '../../model/well-known.ts';
 import { type NodeDecision, stateOf } from '../../planning/disruption/lifecycle.ts';
@@ -13,7 +14,7 @@ import type { FleetGroup } from '../../planning/state/fleet.ts';
 import type { PlanInput } from '../../planning/state/input.ts';
 import type { Host } from '../../scheduling/types.ts';
 import { withPods } from '../what-if/change.ts';
-import { withoutNodes } from '../what-if/without.ts';
+import { quotaUseOf, withoutNodes } from '../what-if/without.ts';
 
 import { allPodsOf } from '../workloads.ts';
 
@@ -62,9 +63,10 @@ function withArrivals(input: PlanInput, arrivals: readonly Arrival[]): PlanInput
     const vms = byGroup.get(group.name)?.map(vmOf) ?? [];
     return { ...group, instances: [...group.instances, ...vms], targetSize: group.targetSize + vms.length };
   });
+  const uses = sumResources(arrivals.map((arrival) => quotaUseOf(vmOf(arrival), arrival.group.cloud)));
   const quotas = snapshot.quotas.map((quota) => ({
     ...quota,
-    used: arrivals.reduce((used, { group }) => used + (group.cloud.quotaUse[quota.name] ?? 0), quota.used),
+    used: quota.used + (uses[quota.name] ?? 0),
   }));
   const nodes = [...snapshot.nodes, ...arrivals.map(({ node }) => node)];
   return { ...input, snapshot: { ...snapshot, groups, quotas, nodes } };

@@ -1,6 +1,6 @@
 import { blankMemory } from '../../model/memory.ts';
 import { isMark } from '../../model/node.ts';
-import type { NodeGroup } from '../../model/node-group.ts';
+import { instanceKey, type NodeGroup } from '../../model/node-group.ts';
 import type { Settings } from '../../model/settings/settings.ts';
 import { DAY } from '../../model/time.ts';
 import { hasWorked } from '../../planning/state/fleet.ts';
@@ -49,10 +49,10 @@ const untroubled = (group: NodeGroup): NodeGroup => ({
 /** Only the VMs of working nodes stay. The pods that waited for the others buy them again. */
 function withWorkingNodes(given: PlanInput): PlanInput {
   const { nodes } = survey(given);
-  const working = new Set(nodes.filter(hasWorked).map(({ instance }) => instance));
+  const working = new Set(nodes.filter(hasWorked).map(({ node }) => instanceKey(node.providerID ?? '')));
   const others = nodes.filter((each) => each.group && !hasWorked(each)).map(({ node }) => node.name);
   const input = withoutNodes(
-    withoutInstances(given, (vm) => !working.has(vm)),
+    withoutInstances(given, ({ providerID }) => !working.has(instanceKey(providerID))),
     new Set(others),
   );
   const groups = input.snapshot.groups.map((group) => ({ ...group, targetSize: group.instances.length }));

@@ -2,7 +2,6 @@ import { closest } from 'fastest-levenshtein';
 import { InputError } from '../../model/errors.ts';
 import type { NodeShape } from '../../model/node.ts';
 import { countsTowardTarget, type Instance, instanceKey, type NodeGroup } from '../../model/node-group.ts';
-import { offeringKey } from '../../model/offering.ts';
 import { type Pod, pendingAgain } from '../../model/pod.ts';
 import { count, listOf, truncate } from '../../model/text.ts';
 import { ZONE_LABEL } from '../../model/well-known.ts';
@@ -32,6 +31,11 @@ export function keepingShapes(input: PlanInput): PlanInput {
   return { ...input, memory: { ...memory, groups: { ...memory.groups, ...Object.fromEntries(learned) } } };
 }
 
+export const quotaUseOf = (vm: Instance, { offerings, quotaUse }: NodeGroup): NodeGroup['quotaUse'] =>
+  offerings?.find(
+    ({ type, zone, capacityType }) => type === vm.type && zone === vm.zone && capacityType === vm.capacityType,
+  )?.quotaUse ?? quotaUse;
+
 /** The VMs go, and their places in the target and the quotas with them. */
 export function withoutInstances(
   input: PlanInput,
@@ -41,11 +45,8 @@ export function withoutInstances(
   const groups = input.snapshot.groups.map((group) => {
     const { lost = [], kept = [] } = Object.groupBy(group.instances, (vm) => (isLost(vm, group) ? 'lost' : 'kept'));
     const counted = lost.filter(countsTowardTarget).length;
-    for (const vm of lost.filter(countsTowardTarget)) {
-      const { quotaUse = group.quotaUse } =
-        group.offerings?.find((each) => offeringKey(each) === offeringKey(vm)) ?? {};
-      for (const [quota, use] of Object.entries(quotaUse)) freed.set(quota, (freed.get(quota) ?? 0) + use);
-    }
+    for (const vm of lost.filter(countsTowardTarget))
+      for (const [quota, use] of Object.entries(quotaUseOf(vm, group))) freed.set(quota, (freed.get(quota) ?? 0) + use);
     return { ...group, instances: kept, targetSize: Math.max(0, group.targetSize - counted) };
   });
   const quotas = input.snapshot.quotas.map((quota) => ({

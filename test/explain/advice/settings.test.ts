@@ -4,9 +4,9 @@ import { settingsSchema } from '../../../shared/model/settings/settings.ts';
 import { HOUR, MINUTE } from '../../../shared/model/time.ts';
 import { observeAll } from '../../../shared/run/observe.ts';
 import { invoke, resultOf } from '../../../shared/simulation/platform.ts';
-import { container, daemonSet, group, pod, pods, repeat } from '../../support/documents.ts';
+import { container, daemonSet, davit, group, node, pod, pods, repeat } from '../../support/documents.ts';
 import { simulate } from '../../support/simulation.ts';
-import { adviceOf, on, SCRATCH, savingsOf, workers } from './support.ts';
+import { adviceOf, offering, on, reportOn, SCRATCH, savingsOf, workers } from './support.ts';
 
 const filled = (nodes, each, cpu) =>
   repeat(nodes, (index) => pods(each, `app${index}`, { on: `workers-${index}`, cpu }));
@@ -53,6 +53,29 @@ describe('a setting', () => {
     expect(adviceOf('Setting', documents)).toMatchObject([
       { subject: 'consolidate', monthlySaving: max * 365, isEstimate: true },
     ]);
+  });
+});
+
+it('plays consolidation in a pool, with the price of each node', () => {
+  const sold = (type, cpu, hourlyPrice) => ({
+    ...offering(type, cpu, 16, hourlyPrice),
+    allocatable: { cpu, memory: '16Gi', pods: 110 },
+  });
+  const vm = {
+    providerID: 'aws:///zone-a/i-1',
+    state: 'Running',
+    type: 'large',
+    zone: 'zone-a',
+    capacityType: 'on-demand',
+  };
+  const documents = [
+    davit('Pool', { offerings: [sold('large', 16, 4), sold('small', 4, 1)] }, 'general', { instances: [vm] }),
+    node('n', { providerID: vm.providerID, allocatable: { cpu: '16' } }),
+    pods(2, 'web', { on: 'n', cpu: '3' }),
+  ];
+  expect(reportOn(documents)).toMatchObject({
+    advice: [{ subject: 'consolidate', monthlySaving: 1460 }],
+    notes: expect.arrayContaining(['Instance types were not considered. Pools choose their own.']),
   });
 });
 
