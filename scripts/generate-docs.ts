@@ -30,6 +30,7 @@ const REASON_SECTIONS: Record<keyof typeof REASONS, { title: string; place: stri
     title: 'A group and a pending pod',
     place: 'Why one group does or does not take a pod, in `pods[].groups`.',
   },
+  gangs: { title: 'Gangs', place: 'In a plan’s `gangs`. See [gangs](gangs.md).' },
   nodes: { title: 'Nodes', place: 'In a plan’s `nodes` and their `blockers`.' },
   instances: { title: 'VMs without a node', place: 'In a plan’s `instances`.' },
   findings: { title: 'Findings', place: 'In the `findings` of a plan and of `davit doctor`.' },

@@ -198,6 +198,7 @@ settings:
   - check-quotas
   - enforce-node-group-min-size
   - scale-up-from-zero
+  - enable-provisioning-requests
   - new-pod-scale-up-delay
   - expendable-pods-priority-cutoff
   - startup-taint
@@ -320,6 +321,26 @@ rbac:
         verbs:
           - list
       - apiGroups:
+          - ''
+        resources:
+          - podtemplates
+        verbs:
+          - list
+      - apiGroups:
+          - autoscaling.x-k8s.io
+        resources:
+          - provisioningrequests
+          - capacitybuffers
+        verbs:
+          - list
+      - apiGroups:
+          - scheduling.volcano.sh
+          - scheduling.x-k8s.io
+        resources:
+          - podgroups
+        verbs:
+          - list
+      - apiGroups:
           - admissionregistration.k8s.io
         resources:
           - validatingwebhookconfigurations
@@ -449,6 +470,12 @@ rbac:
           - pods/eviction
         verbs:
           - create
+      - apiGroups:
+          - autoscaling.x-k8s.io
+        resources:
+          - provisioningrequests/status
+        verbs:
+          - patch
     ---
     metadata:
       name: davit-evict
@@ -555,6 +582,26 @@ rbac:
         verbs:
           - list
       - apiGroups:
+          - ''
+        resources:
+          - podtemplates
+        verbs:
+          - list
+      - apiGroups:
+          - autoscaling.x-k8s.io
+        resources:
+          - provisioningrequests
+          - capacitybuffers
+        verbs:
+          - list
+      - apiGroups:
+          - scheduling.volcano.sh
+          - scheduling.x-k8s.io
+        resources:
+          - podgroups
+        verbs:
+          - list
+      - apiGroups:
           - admissionregistration.k8s.io
         resources:
           - validatingwebhookconfigurations
@@ -684,6 +731,12 @@ rbac:
           - pods/eviction
         verbs:
           - create
+      - apiGroups:
+          - autoscaling.x-k8s.io
+        resources:
+          - provisioningrequests/status
+        verbs:
+          - patch
     ---
     metadata:
       name: davit-evict
@@ -787,6 +840,26 @@ rbac:
         verbs:
           - list
       - apiGroups:
+          - ''
+        resources:
+          - podtemplates
+        verbs:
+          - list
+      - apiGroups:
+          - autoscaling.x-k8s.io
+        resources:
+          - provisioningrequests
+          - capacitybuffers
+        verbs:
+          - list
+      - apiGroups:
+          - scheduling.volcano.sh
+          - scheduling.x-k8s.io
+        resources:
+          - podgroups
+        verbs:
+          - list
+      - apiGroups:
           - admissionregistration.k8s.io
         resources:
           - validatingwebhookconfigurations
@@ -916,6 +989,12 @@ rbac:
           - pods/eviction
         verbs:
           - create
+      - apiGroups:
+          - autoscaling.x-k8s.io
+        resources:
+          - provisioningrequests/status
+        verbs:
+          - patch
     ---
     metadata:
       name: davit-evict

@@ -123,6 +123,7 @@ settings:
   - check-quotas
   - enforce-node-group-min-size
   - scale-up-from-zero
+  - enable-provisioning-requests
   - new-pod-scale-up-delay
   - expendable-pods-priority-cutoff
   - startup-taint
@@ -245,6 +246,26 @@ rbac:
         verbs:
           - list
       - apiGroups:
+          - ''
+        resources:
+          - podtemplates
+        verbs:
+          - list
+      - apiGroups:
+          - autoscaling.x-k8s.io
+        resources:
+          - provisioningrequests
+          - capacitybuffers
+        verbs:
+          - list
+      - apiGroups:
+          - scheduling.volcano.sh
+          - scheduling.x-k8s.io
+        resources:
+          - podgroups
+        verbs:
+          - list
+      - apiGroups:
           - admissionregistration.k8s.io
         resources:
           - validatingwebhookconfigurations
@@ -374,6 +395,12 @@ rbac:
           - pods/eviction
         verbs:
           - create
+      - apiGroups:
+          - autoscaling.x-k8s.io
+        resources:
+          - provisioningrequests/status
+        verbs:
+          - patch
     ---
     metadata:
       name: davit-evict
@@ -480,6 +507,26 @@ rbac:
         verbs:
           - list
       - apiGroups:
+          - ''
+        resources:
+          - podtemplates
+        verbs:
+          - list
+      - apiGroups:
+          - autoscaling.x-k8s.io
+        resources:
+          - provisioningrequests
+          - capacitybuffers
+        verbs:
+          - list
+      - apiGroups:
+          - scheduling.volcano.sh
+          - scheduling.x-k8s.io
+        resources:
+          - podgroups
+        verbs:
+          - list
+      - apiGroups:
           - admissionregistration.k8s.io
         resources:
           - validatingwebhookconfigurations
@@ -609,6 +656,12 @@ rbac:
           - pods/eviction
         verbs:
           - create
+      - apiGroups:
+          - autoscaling.x-k8s.io
+        resources:
+          - provisioningrequests/status
+        verbs:
+          - patch
     ---
     metadata:
       name: davit-evict
@@ -712,6 +765,26 @@ rbac:
         verbs:
           - list
       - apiGroups:
+          - ''
+        resources:
+          - podtemplates
+        verbs:
+          - list
+      - apiGroups:
+          - autoscaling.x-k8s.io
+        resources:
+          - provisioningrequests
+          - capacitybuffers
+        verbs:
+          - list
+      - apiGroups:
+          - scheduling.volcano.sh
+          - scheduling.x-k8s.io
+        resources:
+          - podgroups
+        verbs:
+          - list
+      - apiGroups:
           - admissionregistration.k8s.io
         resources:
           - validatingwebhookconfigurations
@@ -841,6 +914,12 @@ rbac:
           - pods/eviction
         verbs:
           - create
+      - apiGroups:
+          - autoscaling.x-k8s.io
+        resources:
+          - provisioningrequests/status
+        verbs:
+          - patch
     ---
     metadata:
       name: davit-evict

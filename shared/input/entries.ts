@@ -22,6 +22,7 @@ const ALL_KINDS = [...Object.keys(KINDS), ...Object.keys(DAVIT_KINDS)];
 /** Undefined for a kind that Davit has no use for, such as another project's `Node`. */
 function usedKind(kind: string, apiVersion: unknown, where: string): Entry['kind'] | undefined {
   const group = typeof apiVersion === 'string' ? groupOf(apiVersion) : undefined;
+  if (kind === 'PodGroup' && group === groupOf(KINDS.CoschedulingPodGroup.apiVersion)) return 'CoschedulingPodGroup';
   if (isKind(kind)) return group?.includes('.') && group !== groupOf(KINDS[kind].apiVersion) ? undefined : kind;
   if (group === 'davit' || (isDavitKind(kind) && kind !== 'Config' && !group)) {
     if (apiVersion !== DAVIT_VERSION)

@@ -8,6 +8,7 @@ import { PRIORITY_CONFIG_MAP, RIVAL_LEASES, RIVAL_STATUS_CONFIG_MAP } from './ob
 import { ownObjects } from './stores.ts';
 
 const REVIEWS_AT_ONCE = 8;
+const AUTOSCALING = 'autoscaling.x-k8s.io';
 const LEASES = 'coordination.k8s.io';
 
 /** Every verb on every resource, and on every name if there are any. */
@@ -59,6 +60,13 @@ export const SURGE_PERMISSIONS: readonly Permission[] = [
   { verb: 'list', group: 'apps', resource: 'deployments', neededBy: ['scaler'] },
 ];
 
+/** What rbac.yaml also grants, and enable-provisioning-requests needs. */
+export const REQUEST_PERMISSIONS: readonly Permission[] = [
+  { verb: 'list', group: '', resource: 'podtemplates', neededBy: ['scaler', 'reaper'] },
+  { verb: 'list', group: AUTOSCALING, resource: 'provisioningrequests', neededBy: ['scaler', 'reaper'] },
+  { verb: 'patch', group: AUTOSCALING, resource: 'provisioningrequests/status', neededBy: ['scaler'] },
+];
+
 function review<Status>(
   api: Api,
   kind: Kind,
@@ -90,7 +98,7 @@ const versionSchema = z.object({ gitVersion: z.string() });
 export async function checkAccess(api: Api, namespace: string, signal: AbortSignal): Promise<ClusterAccess> {
   // Alone and first: it is not retried, so a server that cannot be reached is reported after one attempt.
   const user = await review(api, 'SelfSubjectReview', undefined, userSchema, signal).catch(unlessWithheld);
-  const permissions = [...permissionsIn(namespace), ...SURGE_PERMISSIONS];
+  const permissions = [...permissionsIn(namespace), ...SURGE_PERMISSIONS, ...REQUEST_PERMISSIONS];
   const [version, allowed] = await Promise.all([
     api.json({ verb: 'get', kind: 'Version' }, versionSchema, signal).catch(unlessWithheld),
     pLimit(REVIEWS_AT_ONCE).map(permissions, (permission) => isAllowed(api, permission, signal)),
@@ -99,7 +107,10 @@ export async function checkAccess(api: Api, namespace: string, signal: AbortSign
   return {
     identity: user?.status.userInfo.username,
     version: version?.gitVersion,
-    missing: denied.filter((permission) => !SURGE_PERMISSIONS.includes(permission)),
+    missing: denied.filter(
+      (permission) => !SURGE_PERMISSIONS.includes(permission) && !REQUEST_PERMISSIONS.includes(permission),
+    ),
+    missingForRequests: denied.filter((permission) => REQUEST_PERMISSIONS.includes(permission)),
     missingToSurge: denied.filter((permission) => SURGE_PERMISSIONS.includes(permission)),
   };
 }

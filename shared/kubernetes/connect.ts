@@ -8,6 +8,7 @@ import { emitEvents } from './events.ts';
 import { evict } from './evict.ts';
 import { annotateNode, deleteNode, labelNode, readNode, setMarks } from './nodes.ts';
 import { listPods } from './pods.ts';
+import { setConditions } from './provisioning.ts';
 import { capture, createReads } from './read.ts';
 import { type Connection, openSession } from './sign-in/session.ts';
 import { dataStore, forgetAll, leaseStore, memoryStore, ownObjects } from './stores.ts';
@@ -23,13 +24,18 @@ export interface KubernetesCluster extends Cluster, Reporting, Reviewing, Watchi
 export async function connectCluster(connection: Connection, signInSignal: AbortSignal): Promise<KubernetesCluster> {
   const session = await openSession(connection, signInSignal);
   const api = createApi(session);
-  const { namespace } = connection.settings;
+  const { settings } = connection;
+  const { namespace } = settings;
   const own = ownObjects(namespace);
   return {
     endpointFromCloud: session.endpointFromCloud,
     now: api.now,
 
-    ...createReads(api, namespace, connection.settings['surge-before-eviction']),
+    ...createReads(api, {
+      namespace,
+      readsDeployments: settings['surge-before-eviction'],
+      servesRequests: settings['enable-provisioning-requests'],
+    }),
     readNode: (name, signal) => readNode(api, name, signal),
     listPodsOn: (node, signal) => listPods(api, `spec.nodeName=${node}`, signal),
     capture: (signal) => capture(api, namespace, signal),
@@ -42,6 +48,7 @@ export async function connectCluster(connection: Connection, signInSignal: Abort
     evict: (pod, grace, signal) => evict(api, pod, grace, signal),
     releasePod: (pod, readyReplicas, signal) => releasePod(api, pod, readyReplicas, signal),
     returnPod: (pod, signal) => returnPod(api, pod, signal),
+    setConditions: (request, conditions, signal) => setConditions(api, request, conditions, signal),
     deleteNode: (node, signal) => deleteNode(api, node, signal),
     emitEvents: (events, signal) => emitEvents(api, own.status, events, signal),
     forgetAll: (signal) => forgetAll(api, own, signal),

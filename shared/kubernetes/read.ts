@@ -14,6 +14,7 @@ import { CONTROLS_CONFIG_MAP } from './objects/controls.ts';
 import { decode, type Kind, peek, project } from './objects/kinds.ts';
 import { PRIORITY_CONFIG_MAP, RIVAL_LEASES, RIVAL_STATUS_CONFIG_MAP } from './objects/signs.ts';
 import { listPendingPods } from './pending-pods.ts';
+import { readProvisioning } from './provisioning.ts';
 
 type Lister<Item> = (signal: AbortSignal) => Promise<Listed<Item>>;
 
@@ -35,7 +36,7 @@ const SURROUNDINGS: readonly Kind[] = [
 /** Kinds that make sense only together. A cluster that does not serve one of them, or withholds it, has none of them. */
 type OptionalApi = readonly Kind[];
 
-const OPTIONAL_APIS: readonly OptionalApi[] = [];
+const OPTIONAL_APIS: readonly OptionalApi[] = [['PodGroup'], ['CoschedulingPodGroup']];
 
 /** Only an opt-in role may list these. */
 const DEPLOYMENTS: OptionalApi = ['Deployment'];
@@ -101,18 +102,29 @@ async function readSigns(api: Api, namespace: string, signal: AbortSignal): Prom
   return { items: [...orders, ...traces.flat()], ...(strayPriorities.length > 0 && { strayPriorities }) };
 }
 
+interface Reading {
+  readonly namespace: string;
+  readonly readsDeployments: boolean;
+  readonly servesRequests: boolean;
+}
+
 async function readOverview(
   api: Api,
-  namespace: string,
+  { namespace, servesRequests }: Reading,
   listNodes: Lister<Node>,
   listPending: (signal: AbortSignal) => ReturnType<typeof listPendingPods>,
   signal: AbortSignal,
 ): Promise<ReadOverview> {
-  const [pods, nodes, { items: signs, ...strays }] = await together(signal, (shared) =>
-    Promise.all([listPending(shared), listNodes(shared), readSigns(api, namespace, shared)]),
+  const [pods, nodes, { items: signs, ...strays }, asking] = await together(signal, (shared) =>
+    Promise.all([
+      listPending(shared),
+      listNodes(shared),
+      readSigns(api, namespace, shared),
+      readProvisioning(api, servesRequests, shared),
+    ]),
   );
   const collector = new Collector();
-  for (const [kind, item] of signs) collector.add(kind, item);
+  for (const [kind, item] of [...signs, ...asking]) collector.add(kind, item);
   const rest = collector.overview();
   const undecodable = [...nodes.undecodable, ...pods.undecodable, ...rest.undecodable];
   return { ...rest, ...strays, nodes: nodes.items, pendingPods: pods.items, undecodable, mayLag: pods.mayLag };
@@ -148,12 +160,8 @@ async function readWorkloads(
 }
 
 /** The reads of a run. They remember nodes and pods, so that a warm function does less. */
-export function createReads(
-  api: Api,
-  namespace: string,
-  readsDeployments: boolean,
-): Pick<Cluster, 'readOverview' | 'readWorkloads' | 'listNodes'> {
-  const optional = readsDeployments ? [...OPTIONAL_APIS, DEPLOYMENTS] : OPTIONAL_APIS;
+export function createReads(api: Api, reading: Reading): Pick<Cluster, 'readOverview' | 'readWorkloads' | 'listNodes'> {
+  const optional = reading.readsDeployments ? [...OPTIONAL_APIS, DEPLOYMENTS] : OPTIONAL_APIS;
   const listNodes = createNodeLister(api);
   const boundPods = new BoundPods(api);
   const listPending = (freshness: Freshness | 'NotRead') => async (signal: AbortSignal) =>
@@ -163,7 +171,7 @@ export function createReads(
   return {
     listNodes,
     readOverview: (signal, freshness = 'Consistent') =>
-      readOverview(api, namespace, listNodes, listPending(freshness), signal),
+      readOverview(api, reading, listNodes, listPending(freshness), signal),
     readWorkloads: (signal, freshness = 'Consistent') =>
       readWorkloads(api, optional, (shared) => boundPods.read(freshness, shared), signal),
   };
@@ -172,10 +180,12 @@ export function createReads(
 /** Everything that a plan reads from the cluster, as documents cut down to the fields that it uses. */
 export function capture(api: Api, namespace: string, signal: AbortSignal): Promise<object[]> {
   return together(signal, async (shared) => {
-    const [signs, items] = await Promise.all([
+    const [asking, signs, items] = await Promise.all([
+      readProvisioning(api, true, shared),
       readSigns(api, namespace, shared),
       listKinds(api, [...SURROUNDINGS, 'Node', 'Pod'], [...OPTIONAL_APIS, DEPLOYMENTS], project, shared),
     ]);
-    return [...items, ...signs.items.map(([kind, item]) => project(kind, item))];
+    const others = [...asking.filter(([kind]) => !SURROUNDINGS.includes(kind)), ...signs.items];
+    return [...items, ...others.map(([kind, item]) => project(kind, item))];
   });
 }

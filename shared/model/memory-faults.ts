@@ -97,6 +97,7 @@ function partsOf(memory: Memory): Part[] {
       copies: { createdAt },
     })),
     ...each('drains', memory.drains, ({ advancedAt, emptiedAt }) => ({ events: { advancedAt, emptiedAt } })),
+    ...each('gangs', memory.gangs, ({ since, at }) => ({ events: { since, at } })),
     ...each('moves', memory.moves, ({ at, perPod }) => ({ events: { at }, sizes: { perPod } })),
     ...each('replacing', memory.replacing, ({ at, bought }) => ({ events: { at }, sizes: bought })),
     ...each('notices', memory.notices, ({ at, dueAt }) => ({ events: { at }, copies: { dueAt } })),

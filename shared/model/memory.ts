@@ -33,6 +33,7 @@ const openOrder = fields({
   count: size,
   /** Kept until the answer, so that it can be sent again. */
   offerings: z.array(fields({ ...offering, zone: z.string() })),
+  atomic: z.boolean().optional(),
   /** The answer. */
   vms: z.array(fields({ ...offering, zone: z.string().optional(), providerID: z.string() })).optional(),
 });
@@ -178,6 +179,9 @@ const replacement = fields({
   bought: amounts,
 });
 
+/** The groups that have grown for a gang, from `since` on. At `at` it last waited for a node. */
+const gangPurchase = fields({ since: instant, at: instant, groups: z.array(z.string()) });
+
 const notes = z.record(z.string(), fields({ value: z.unknown(), expiresAt: instant }));
 
 export const memorySchema = fields({
@@ -201,6 +205,8 @@ export const memorySchema = fields({
   spentBudgets: z.record(z.string(), instant).optional(),
   /** By node name. */
   replacing: z.record(z.string(), replacement).optional(),
+  /** The gangs that have not started, by `KIND/NAMESPACE/NAME`. */
+  gangs: z.record(z.string(), gangPurchase).optional(),
   /** The sum of all work when consolidation last looked, and since when it has been that. */
   workload: fields({ key: z.string(), since: instant }).optional(),
   /** The hourly cost that the last consolidation promised for a workload, until it is seen. */
@@ -229,6 +235,7 @@ export type LearnedShape = z.infer<typeof learnedShape>;
 export type JoiningRecord = z.infer<typeof joiningRecord>;
 export type Drain = z.infer<typeof drain>;
 export type Replacement = z.infer<typeof replacement>;
+export type GangPurchase = z.infer<typeof gangPurchase>;
 export type Notes = z.infer<typeof notes>;
 
 /** A live run passes `startedAt`. A plan from files that hold no memory does not, and goes by the objects' own clocks. */

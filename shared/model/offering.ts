@@ -39,6 +39,8 @@ export interface Order {
   readonly count: number;
   /** Best first, all of one capacity type. Any of them will do. A node group gets exactly one. */
   readonly offerings: readonly OfferingId[];
+  /** The cloud launches all of the VMs or none. Only in a pool, and only with offerings of one zone. */
+  readonly atomic?: boolean;
 }
 
 /** Auto Scaling launches no more in one call. */

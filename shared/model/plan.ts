@@ -1,6 +1,8 @@
+import type { Condition } from './gangs.ts';
 import type { Registration } from './node.ts';
 import type { OfferingId } from './offering.ts';
 import type { FindingReason } from './reasons/findings.ts';
+import type { GangReason } from './reasons/gangs.ts';
 import type { InstanceReason } from './reasons/instances.ts';
 import type { NodeReason } from './reasons/nodes.ts';
 import type { GroupReason, PodReason } from './reasons/pods.ts';
@@ -25,6 +27,22 @@ export interface PodVerdict extends Verdict<PodReason> {
   /** The groups that take these pods or, if none does, why each does not, nearest miss first. */
   readonly groups: readonly GroupVerdict[];
 }
+
+/** A ProvisioningRequest, or a PodGroup that waits to start. */
+export interface GangVerdict extends Verdict<GangReason> {
+  readonly kind: 'ProvisioningRequest' | 'PodGroup';
+  /** `namespace/name` */
+  readonly gang: string;
+  /** How many pods need room together. */
+  readonly size: number;
+  /** How many of them could get no node. While it grows, how many have no Ready node yet. */
+  readonly missing: number;
+  /** Why each group does not take the missing pods, nearest miss first. */
+  readonly groups: readonly GroupVerdict[];
+}
+
+export const lacksRoom = ({ reason, missing }: Pick<GangVerdict, 'reason' | 'missing'>): boolean =>
+  missing > 0 && reason !== 'GangGrowing';
 
 export type NodeState = 'needed' | 'unneeded' | 'draining' | 'deleting';
 
@@ -66,6 +84,8 @@ export interface PoolLaunch {
   readonly offerings: readonly OfferingId[];
   /** The token of an order that got no answer. It is sent again to learn its VMs, and buys none twice. */
   readonly repeats?: string;
+  /** For a gang: all of them, or none. */
+  readonly atomic?: boolean;
 }
 
 /** What a pool's new node still lacks. */
@@ -153,7 +173,10 @@ export interface Plan {
   readonly forget: readonly { readonly node: string }[];
   /** Scale-in protection that Davit set for a withdrawal and now lifts. */
   readonly unprotect: readonly { readonly group: string; readonly instances: readonly string[] }[];
+  /** The conditions to set on ProvisioningRequests. */
+  readonly answer: readonly { readonly request: string; readonly conditions: readonly Condition[] }[];
   readonly pods: readonly PodVerdict[];
+  readonly gangs: readonly GangVerdict[];
   readonly nodes: readonly NodeVerdict[];
   readonly instances: readonly InstanceVerdict[];
   readonly groups: readonly GroupSummary[];
@@ -175,6 +198,7 @@ export const ACTIONS = [
   'unmark',
   'forget',
   'unprotect',
+  'answer',
 ] as const;
 export type Action = (typeof ACTIONS)[number];
 
@@ -221,7 +245,9 @@ export function emptyPlan(now: Instant): Plan {
     unmark: [],
     forget: [],
     unprotect: [],
+    answer: [],
     pods: [],
+    gangs: [],
     nodes: [],
     instances: [],
     groups: [],

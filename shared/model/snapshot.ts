@@ -1,4 +1,5 @@
 import type { Controls } from './controls.ts';
+import type { CapacityBuffer, PodGroup, ProvisioningRequest } from './gangs.ts';
 import type { Node } from './node.ts';
 import type { NodeGroup, Quota, UnreadableGroup } from './node-group.ts';
 import type { Pod, PodSpec } from './pod.ts';
@@ -59,6 +60,10 @@ export interface Overview {
   /** Priority ConfigMaps in other namespaces, which no plan follows. Only a live read finds them. */
   readonly strayPriorities?: readonly { readonly namespace: string; readonly text: string }[];
   readonly controls: Controls;
+  readonly provisioningRequests?: readonly ProvisioningRequest[];
+  readonly capacityBuffers?: readonly CapacityBuffer[];
+  /** Each as a pod that was made from it. They are read only if a request or a buffer may name one. */
+  readonly podTemplates?: readonly Pod[];
   readonly undecodable: readonly Undecodable[];
 }
 
@@ -73,6 +78,7 @@ export interface Workloads {
   readonly storage: Storage;
   readonly namespaces: readonly { readonly name: string; readonly labels: Labels }[];
   readonly webhooks?: readonly Webhook[];
+  readonly podGroups?: readonly PodGroup[];
   readonly undecodable: readonly Undecodable[];
 }
 

@@ -34,7 +34,7 @@ export const ZONE_ID_LABEL = 'topology.k8s.aws/zone-id';
 export const ZONE_LABELS = [ZONE_LABEL, 'failure-domain.beta.kubernetes.io/zone', ZONE_ID_LABEL, ...CSI_ZONE_LABELS];
 
 const KEPT_ANNOTATION =
-  /^(([\w-]+\.)?cluster-autoscaler\.kubernetes\.io\/|davit\/(surge|released-from|ready-replicas)$|kubernetes\.io\/config\.mirror$|davit\/\w+-notice$|karpenter\.sh\/do-not-disrupt$)/;
+  /^(([\w-]+\.)?cluster-autoscaler\.kubernetes\.io\/|davit\/(surge|released-from|ready-replicas)$|kubernetes\.io\/config\.mirror$|davit\/\w+-notice$|karpenter\.sh\/do-not-disrupt$|autoscaling\.x-k8s\.io\/consume-provisioning-request$|scheduling\.k8s\.io\/group-name$)/;
 
 /** Other annotations are never read or printed: `last-applied-configuration`, for one, repeats env values. */
 export const isKeptAnnotation = (key: string): boolean => KEPT_ANNOTATION.test(key);

@@ -1,7 +1,10 @@
+import { endOf } from '../model/gangs.ts';
 import { isMark, isVirtual, type Node } from '../model/node.ts';
 import { instanceKey } from '../model/node-group.ts';
 import type { Snapshot } from '../model/snapshot.ts';
+import { activeBuffers } from './demand/capacity-buffers.ts';
 import { minimumRequests } from './demand/minimums.ts';
+import { servedRequests } from './demand/provisioning-requests.ts';
 import { METHODS } from './disruption/methods/index.ts';
 import type { FleetGroup } from './state/fleet.ts';
 import { withoutFutureTimes } from './state/future-times.ts';
@@ -23,6 +26,7 @@ export function needsWorkloads(given: PlanInput): boolean {
   const groups = context.fleet.groups.filter(({ managed }) => managed);
   if (groups.some((group) => group.longUnregistered.length > 0 || mayHideNeverReady(group, input))) return true;
   if (input.role === 'reaper') return false;
+  if (servedRequests(input).some((request) => !endOf(request)) || activeBuffers(input.snapshot).length > 0) return true;
   const isUnderWay =
     groups.some(({ nodes }) => nodes.some(({ node }) => node.taints.some(isMark))) ||
     Object.keys(input.memory.replacing ?? {}).length > 0;

@@ -1,10 +1,13 @@
 import type { Memory } from '../model/memory.ts';
 import { emptyPlan, type Plan, type Resize } from '../model/plan.ts';
+import { inTurn, podGroupGangs } from './demand/gangs.ts';
 import { minimumRequests } from './demand/minimums.ts';
+import { requestStates } from './demand/provisioning-requests.ts';
 import { podsIn, type Request, recreatedPods } from './demand/requests.ts';
 import { actionsOf } from './disruption/actions.ts';
 import { type Disruptions, disrupt } from './disruption/disrupt.ts';
 import { isGoing } from './disruption/lifecycle.ts';
+import { givingBack, rememberGangs } from './disruption/methods/partial-gang.ts';
 import { resumeDisruptions, roomFor } from './disruption/resume.ts';
 import { type DisruptionScope, scopeOf } from './disruption/scope.ts';
 import { growthEntries, repeatedOrders } from './provision/growth.ts';
@@ -21,6 +24,7 @@ import { planUnprotecting, planWithdrawals } from './state/withdrawals.ts';
 import { costOf } from './verdicts/cost.ts';
 import { dueFindings } from './verdicts/due-findings.ts';
 import { disregardedFindings, surveyFindings } from './verdicts/findings.ts';
+import { answersTo, bufferFindings, gangVerdicts } from './verdicts/gangs.ts';
 import { nodeVerdict } from './verdicts/nodes.ts';
 import { podOutcomes, podVerdicts } from './verdicts/pods.ts';
 import { provisionFindings } from './verdicts/provision-findings.ts';
@@ -77,8 +81,19 @@ export function planWithWorkings(given: PlanInput): Planned & { readonly working
 
   // Demand: everything that wants room.
   const minimums = minimumRequests(scope, resumed.forced);
+  const states = requestStates(scope);
+  const gangs = inTurn([
+    ...podGroupGangs(scope),
+    ...states.flatMap((each) => (each.phase === 'Open' ? each.gang : [])),
+  ]);
+  const inGangs = new Set(podsIn(gangs).map(({ id }) => id));
   const requests: Request[] = [
-    { origin: 'Pending', pods: simulation.pendingPods },
+    { origin: 'Booking', pods: podsIn(states.filter((each) => each.phase === 'Booked')) },
+    {
+      origin: 'Pending',
+      pods: inGangs.size > 0 ? simulation.pendingPods.filter(({ id }) => !inGangs.has(id)) : simulation.pendingPods,
+    },
+    ...gangs,
     { origin: 'Headroom', pods: [...scope.headroom] },
     {
       origin: 'Leaving',
@@ -97,7 +112,7 @@ export function planWithWorkings(given: PlanInput): Planned & { readonly working
   });
 
   // Disruption: which nodes go, in the room that is left.
-  const disruptions = disrupt(resumed, provided, scope);
+  const disruptions = disrupt(givingBack(resumed, provided), provided, scope);
   const { decisions, launches, remember } = disruptions;
   const growth = [...provided.launches, ...launches];
   const { grow, launch } = growthEntries(growth);
@@ -113,6 +128,7 @@ export function planWithWorkings(given: PlanInput): Planned & { readonly working
   // Verdicts: all of it in words.
   const outcomes = podOutcomes(provided, scope);
   const nodes = decisions.map((decision) => nodeVerdict(decision, scope));
+  const ofGangs = gangVerdicts(provided.gangs, states, scope);
   const whole: Plan = {
     ...emptyPlan(now),
     ...(role !== 'reaper' && {
@@ -122,9 +138,11 @@ export function planWithWorkings(given: PlanInput): Planned & { readonly working
       withdraw,
       ...actionsOf(decisions, scope),
       unprotect: planUnprotecting(scope, withdraw),
+      answer: answersTo(states, ofGangs, scope),
     }),
     ...(role !== 'scaler' && { reap, forget: planForgetting(scope) }),
     pods: podVerdicts(outcomes, provided),
+    gangs: ofGangs,
     nodes,
     instances: fleet.groups.flatMap((group) => vmVerdicts(group, vms, scope)),
     groups: fleet.groups.map(summarize),
@@ -132,6 +150,7 @@ export function planWithWorkings(given: PlanInput): Planned & { readonly working
       ...disregardedFindings(disregarded),
       ...surveyFindings(scope),
       ...scheduleFindings(scope),
+      ...bufferFindings(scope.buffers),
       ...reapingFindings(guards, scope),
       ...dueFindings(decisions, scope),
       ...provisionFindings(provided, minimums, outcomes, scope),
@@ -141,7 +160,10 @@ export function planWithWorkings(given: PlanInput): Planned & { readonly working
 
   const shapes = growth.map(({ group, lots }) => ({ group, shape: lots[0]?.offerings[0].shape }));
   const seen = rememberProvision(rememberSurvey(scope, shapes), provided, scope);
-  const memory = role === 'reaper' ? seen : { ...remember(seen), plannedUpTo: provided.plannedUpTo };
+  const memory =
+    role === 'reaper'
+      ? seen
+      : { ...remember(seen), plannedUpTo: provided.plannedUpTo, gangs: rememberGangs(provided, scope) };
   const bought = podsIn(provided.placements.filter(({ kind }) => kind === 'purchase'));
   const growsForPendingPods = bought.some((pod) => !provided.simulated.has(pod));
   return { plan: whole, memory, growsForPendingPods, workings: { scope, provided, disruptions } };

@@ -1,3 +1,4 @@
+import type { Condition, ProvisioningRequest } from '../model/gangs.ts';
 import type { Marks, Node } from '../model/node.ts';
 import type { GroupSize } from '../model/node-group.ts';
 import type { Order } from '../model/offering.ts';
@@ -21,6 +22,11 @@ type Write =
   | { readonly method: 'annotateNode'; readonly name: string }
   | { readonly method: 'evict' | 'releasePod' | 'returnPod'; readonly pod: Pod }
   | { readonly method: 'deleteNode' | 'labelNode'; readonly node: Node }
+  | {
+      readonly method: 'setConditions';
+      readonly request: ProvisioningRequest;
+      readonly conditions: readonly Condition[];
+    }
   | { readonly method: 'writeStore'; readonly store: StoreName; readonly value: unknown }
   | { readonly method: 'emitEvents' | 'forgetAll' }
   | { readonly method: 'grow' | 'withdraw'; readonly group: GroupSize; readonly to: number }
@@ -40,6 +46,7 @@ const WRITES: ReadonlySet<string> = new Set<Write['method']>([
   'returnPod',
   'deleteNode',
   'labelNode',
+  'setConditions',
   'writeStore',
   'emitEvents',
   'forgetAll',

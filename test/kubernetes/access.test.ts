@@ -1,10 +1,19 @@
 import { readFileSync } from 'node:fs';
 import { loadAll } from 'js-yaml';
 import { expect, it } from 'vitest';
-import { permissionsIn, SURGE_PERMISSIONS } from '../../shared/kubernetes/access.ts';
+import { permissionsIn, REQUEST_PERMISSIONS, SURGE_PERMISSIONS } from '../../shared/kubernetes/access.ts';
 
 const shipped = (file) => loadAll(readFileSync(new URL(`../../infra/kubernetes/${file}`, import.meta.url), 'utf8'));
-const FILES = { 'rbac.yaml': permissionsIn('kube-system'), 'rbac-surge.yaml': SURGE_PERMISSIONS };
+/** Davit works without these, so doctor does not ask. */
+const OPTIONAL = [
+  ['autoscaling.x-k8s.io', 'capacitybuffers'],
+  ['scheduling.volcano.sh', 'podgroups'],
+  ['scheduling.x-k8s.io', 'podgroups'],
+].map(([group, resource]) => ({ verb: 'list', group, resource, neededBy: ['scaler', 'reaper'] }));
+const FILES = {
+  'rbac.yaml': [...permissionsIn('kube-system'), ...REQUEST_PERMISSIONS, ...OPTIONAL],
+  'rbac-surge.yaml': SURGE_PERMISSIONS,
+};
 const ROLES = ['scaler', 'reaper', 'watcher'];
 
 const line = ({ verb, group, resource, name, namespace }) => [verb, group, resource, name, namespace].join(' ');

@@ -31,8 +31,11 @@ function subjectOf(words: readonly string[], { flags }: SettingSources): Subject
 
 export const addWhy: AddCommand = (program, context) => {
   withSettings(withNow(withOutput(program.command('why'))))
-    .description('explain one pod, workload, node or group in full')
-    .argument('<subject...>', 'pod/NS/NAME, deployment/NS/NAME (or another workload), node/NAME or group/NAME')
+    .description('explain one pod, workload, gang, node or group in full')
+    .argument(
+      '<subject...>',
+      'pod/NS/NAME, deployment/NS/NAME (or another workload), provreq/NS/NAME, podgroup/NS/NAME, node/NAME or group/NAME',
+    )
     .option('--snapshot <file>', 'a snapshot in place of the live cluster; repeat it for several files', repeatable)
     .addHelpText(
       'after',

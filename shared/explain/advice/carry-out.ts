@@ -7,6 +7,7 @@ import { mustMove, type Pod } from '../../model/pod.ts';
 import { sumResources } from '../../model/quantity.ts';
 import type { Instant } from '../../model/time.ts';
 import { CAPACITY_TYPE_LABEL, INSTANCE_TYPE_LABEL, ZONE_LABEL } from '../../model/well-known.ts';
+import { allPodsOf } from '../../model/workloads.ts';
 import { type NodeDecision, stateOf } from '../../planning/disruption/lifecycle.ts';
 import { launchedHosts } from '../../planning/disruption/spreading.ts';
 import type { Workings } from '../../planning/plan.ts';
@@ -15,8 +16,6 @@ import type { PlanInput } from '../../planning/state/input.ts';
 import type { Host } from '../../scheduling/types.ts';
 import { withPods } from '../what-if/change.ts';
 import { quotaUseOf, withoutNodes } from '../what-if/without.ts';
-
-import { allPodsOf } from '../workloads.ts';
 
 interface Arrival {
   readonly group: FleetGroup;

@@ -8,6 +8,7 @@ import type { Labels } from '../../model/selectors.ts';
 import type { Settings } from '../../model/settings/settings.ts';
 import type { DisruptionBudget, Snapshot } from '../../model/snapshot.ts';
 import { listOf } from '../../model/text.ts';
+import { allPodsOf, workloadOf } from '../../model/workloads.ts';
 import type { NodeBlocker } from '../../planning/disruption/blockers.ts';
 import { budgetId } from '../../planning/disruption/budgets.ts';
 import { PROTECTIONS } from '../../planning/disruption/node-rules.ts';
@@ -16,7 +17,6 @@ import type { FleetNode, PlanContext } from '../../planning/state/fleet.ts';
 import type { PlanInput } from '../../planning/state/input.ts';
 import { describeNodeBlocker } from '../../planning/verdicts/node-blockers.ts';
 import { withPods, workloadsOf } from '../what-if/change.ts';
-import { allPodsOf, workloadOf } from '../workloads.ts';
 
 interface Remedy {
   /** One thing to do. It also tells one lift from another. */

@@ -47,10 +47,20 @@ function surgeFindings({ clusterAccess, settings, role = 'scaler' }: Evidence): 
   ];
 }
 
+function requestFindings({ clusterAccess, settings, role = 'scaler' }: Evidence): DoctorFinding[] {
+  const { identity: who = 'this identity', missingForRequests: missing = [] } = clusterAccess ?? {};
+  if (!settings['enable-provisioning-requests'] || role !== 'scaler' || missing.length === 0) return [];
+  const message = `Kubernetes does not allow ${who} what enable-provisioning-requests needs: ${describePermissions(missing)}. No request is answered.`;
+  const fix = `Apply this release’s infra/kubernetes/rbac.yaml, and bind its roles to ${who}.`;
+  return [{ severity: 'error', reason: 'ClusterPermissionMissing', message, fix }];
+}
+
 /** A failed read is told only when no missing permission explains it. */
 export function clusterFindings(evidence: Evidence): DoctorFinding[] {
   const { clusterAccess, clusterFault, role } = evidence;
-  const findings = clusterAccess ? [...permissionFindings(clusterAccess, role), ...surgeFindings(evidence)] : [];
+  const findings = clusterAccess
+    ? [...permissionFindings(clusterAccess, role), ...surgeFindings(evidence), ...requestFindings(evidence)]
+    : [];
   const deniesReading = clusterAccess?.missing.some(({ verb }) => verb === 'get' || verb === 'list');
   if (clusterFault === undefined || deniesReading) return findings;
   const fix =

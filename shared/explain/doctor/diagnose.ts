@@ -10,6 +10,7 @@ import { hintFindings } from './hints.ts';
 import { providerIdFindings, strayNodeFindings } from './nodes.ts';
 import { priorityFindings } from './priorities.ts';
 import { quotaFindings } from './quotas.ts';
+import { unservedRequests } from './requests.ts';
 import { dryRunFindings, lastRunFindings } from './running.ts';
 import type { Diagnosis, DoctorFinding, Evidence } from './types.ts';
 import { versionFindings } from './version.ts';
@@ -41,6 +42,7 @@ function runChecks(evidence: Evidence, context: PlanContext): Results {
     'nodes outside groups': cluster && cloud && strayNodeFindings(fleet),
     'hints against nodes': cluster && cloud && hintFindings(context),
     'disruption budgets': workloads && budgetFindings(workloads),
+    ...(cluster?.provisioningRequests?.length && { ProvisioningRequests: unservedRequests(context) }),
     webhooks: workloads && webhookFindings(workloads, settings.namespace),
   };
 }

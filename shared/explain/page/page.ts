@@ -14,7 +14,7 @@ import { groupTable, nodeTable } from './fleet.ts';
 import { folded, html, Markup, section } from './html.ts';
 import { SCRIPT } from './script.ts';
 import { STYLES } from './styles.ts';
-import { findingCards, instanceCards, podCards } from './verdicts.ts';
+import { findingCards, gangCards, instanceCards, podCards } from './verdicts.ts';
 
 const MOST_LINES = 8;
 
@@ -59,6 +59,7 @@ function sections(plan: Plan, whatIf: WhatIf | undefined): Markup {
   return html`${whatIf && section('what-if', 'What if', whatIfCard(whatIf))}
     ${changes.length > 0 && section('changes', 'Changes', html`<article>${paragraphs(changes)}</article>`)}
     ${findings.length > 0 && section('findings', 'Findings', findingCards(findings))}
+    ${plan.gangs.length > 0 && section('gangs', 'Gangs', gangCards(plan.gangs))}
     ${pods.length > 0 && section('pods', 'Pending pods', podCards(pods))}
     ${groups.length + nodes.length > 0 && section('groups', 'Groups', groupTable(plan))}
     ${plan.cost && section('cost', 'Cost', costPanel(plan, plan.cost))}

@@ -1,4 +1,12 @@
-import type { Finding, InstanceVerdict, PodVerdict, Verdict } from '../../model/plan.ts';
+import {
+  type Finding,
+  type GangVerdict,
+  type GroupVerdict,
+  type InstanceVerdict,
+  lacksRoom,
+  type PodVerdict,
+  type Verdict,
+} from '../../model/plan.ts';
 import { count, listOf } from '../../model/text.ts';
 import { isHelped, neediestFirst } from '../pending.ts';
 import { gravestFirst } from '../summary.ts';
@@ -17,11 +25,21 @@ function namesOf(pods: readonly string[]): Markup {
   return html`<details class="names"><summary>${listOf(pods, MOST_NAMES)}</summary>${pods.join(' ')}</details>`;
 }
 
+const missLine = (group: GroupVerdict): Markup =>
+  html`<p class="miss"><b>${group.group}</b> ${code(group.reason)} ${said(group)}</p>`;
+
+export function gangCards(verdicts: readonly GangVerdict[]): Markup {
+  const cards = verdicts.map((verdict) => {
+    const tone = lacksRoom(verdict) ? 'warning' : 'good';
+    return html`<article class="${tone}"><h3>${verdict.gang} ${code(verdict.reason, tone)}</h3>
+      <p>${said(verdict)}</p>${folded(verdict.groups.map(missLine), MOST_NAMES)}</article>`;
+  });
+  return folded(cards, MOST_CARDS);
+}
+
 function podCard(verdict: PodVerdict): Markup {
   const tone = isHelped(verdict) ? 'good' : 'warning';
-  const groups = verdict.groups
-    .filter(({ reason }) => reason !== 'Chosen')
-    .map((group) => html`<p class="miss"><b>${group.group}</b> ${code(group.reason)} ${said(group)}</p>`);
+  const groups = verdict.groups.filter(({ reason }) => reason !== 'Chosen').map(missLine);
   return html`<article class="${tone}"><h3>${count(verdict.pods.length, 'pod')} ${code(verdict.reason, tone)}</h3>
     ${namesOf(verdict.pods)}<p>${said(verdict)}</p>${folded(groups, MOST_NAMES)}</article>`;
 }

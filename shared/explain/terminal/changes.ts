@@ -14,6 +14,7 @@ export function changePhrases(plan: Plan): string[] {
     [sizeOf(plan.grow) + launchedIn(plan), 'add', 'node'],
     [plan.launch.filter(({ repeats }) => repeats).length, 'repeat', 'unanswered launch order'],
     [plan.label.length, 'label', 'new node'],
+    [plan.answer.length, 'answer', 'ProvisioningRequest'],
     [sizeOf(plan.withdraw), 'withdraw', 'unfilled request'],
     [plan.remove.length, 'remove', 'node'],
     [plan.restore.length, 'cancel', 'removal'],
@@ -38,6 +39,10 @@ export function changeLines(plan: Plan, view: View): Line[] {
     plan.grow.map((resize) => `Grow ${resize.group} ${describeResize(resize)}`),
     plan.launch.map((launch) => `Launch ${describeLaunch(launch)}`),
     together('Set the pool’s labels and taints on', plan.label),
+    plan.answer.map(
+      ({ request, conditions }) =>
+        `Set ${conditions.map(({ type, status }) => `${type}=${status}`).join(' and ')} on ProvisioningRequest ${request}`,
+    ),
     plan.withdraw.map(({ group, from, to }) => `Lower ${group} from ${from} to ${to}, withdrawing what never came`),
     plan.remove.map(
       ({ node, group, evict, surge = [] }) =>

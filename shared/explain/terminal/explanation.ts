@@ -5,6 +5,7 @@ import type { Explanation, Placement } from '../why/explanation.ts';
 import { type Line, renderBlocks, section } from './style.ts';
 import {
   findingLines,
+  gangLines,
   groupVerdictLines,
   instanceReasonLines,
   nodeReasonLines,
@@ -58,6 +59,7 @@ export function renderExplanation(explanation: Explanation, options: ListOptions
   const blocks: Line[][] = [
     [{ text: conclusion, tone: 'heading' }, ...caution, ...facts.map((text) => ({ text }))],
     section('What holds it', coded(bars, 1, view)),
+    section('As a gang', gangLines(explanation.gangs, view)),
     limited(pods, view.most, 0, (verdict) => pendingLines(verdict, view)),
     ...nodeBlocks(explanation, view),
     section('VMs that are not working nodes', instanceReasonLines(instances, view)),

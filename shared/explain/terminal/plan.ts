@@ -1,4 +1,5 @@
 import type { GroupSummary, Plan, RunResult } from '../../model/plan.ts';
+import { lacksRoom } from '../../model/plan.ts';
 import { count, listOf } from '../../model/text.ts';
 import { neediestFirst, podCount, stuckCount } from '../pending.ts';
 import { aloneCaveat, boundsOf, groupNotes } from '../summary.ts';
@@ -7,7 +8,7 @@ import type { SettingsOrigin } from '../why/explanation.ts';
 import { changeLines, changePhrases, outcomeLines } from './changes.ts';
 import { costLines, whatIfLines } from './cost.ts';
 import { type Line, renderBlocks, section, table } from './style.ts';
-import { findingLines, instanceReasonLines, nodeReasonLines, originLines, podLines } from './verdicts.ts';
+import { findingLines, gangLines, instanceReasonLines, nodeReasonLines, originLines, podLines } from './verdicts.ts';
 import { type ListOptions, limited, type View, viewOf } from './view.ts';
 
 /** What there is to know about a plan beside the plan. */
@@ -32,6 +33,8 @@ export function conclusionOf(plan: Plan | RunResult): Line[] {
       text: `${left} of ${count(podCount(plan.pods), 'pending pod')} left without a node.`,
       tone: 'warning',
     });
+  const stuck = plan.gangs.filter(lacksRoom).length;
+  if (stuck > 0) lines.push({ text: `${count(stuck, 'gang')} left without room.`, tone: 'warning' });
   if (errors > 0) lines.push({ text: `${count(errors, 'error')} under Findings.`, tone: 'bad' });
   if ('dryRun' in plan && plan.dryRun) lines.push({ text: 'This was a dry run: nothing was written.', tone: 'quiet' });
   return lines;
@@ -59,6 +62,7 @@ export function renderPlan(plan: Plan | RunResult, options: ListOptions & Circum
     section('Changes', changeLines(plan, view)),
     section('Outcomes', outcomeLines('outcomes' in plan ? plan.outcomes : [], view)),
     section('Findings', findingLines(plan.findings, view)),
+    section('Gangs', gangLines(plan.gangs, view)),
     section('Pending pods', podLines(pods, view)),
     section('VMs without a node', instanceReasonLines(plan.instances, view)),
     section('Nodes', nodeReasonLines(nodes, view)),

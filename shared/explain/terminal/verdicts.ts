@@ -1,4 +1,12 @@
-import type { Finding, GroupVerdict, InstanceVerdict, NodeVerdict, PodVerdict, Verdict } from '../../model/plan.ts';
+import type {
+  Finding,
+  GangVerdict,
+  GroupVerdict,
+  InstanceVerdict,
+  NodeVerdict,
+  PodVerdict,
+  Verdict,
+} from '../../model/plan.ts';
 import { count } from '../../model/text.ts';
 import { formatDuration } from '../../model/time.ts';
 import { gravestFirst } from '../summary.ts';
@@ -51,6 +59,13 @@ export function podLines(verdicts: readonly PodVerdict[], view: View): Line[] {
     ...groupVerdictLines(verdict.groups, capped(MOST_NAMES, view), view),
   ]);
 }
+
+export const gangLines = (verdicts: readonly GangVerdict[], view: View): Line[] =>
+  limited(verdicts, view.most, 1, (verdict) => [
+    { text: `${verdict.kind} ${verdict.gang}, ${verdict.reason}`, indent: 1 },
+    ...verdictLines(verdict.groups.length > 0 ? { ...verdict, fix: undefined, until: undefined } : verdict, 2, view),
+    ...groupVerdictLines(verdict.groups, capped(MOST_NAMES, view), view),
+  ]);
 
 /** Nodes or VMs under their reason. A fix that they share is said once. */
 function reasonLines(verdicts: readonly Named[], noun: string, view: View): Line[] {

@@ -4,9 +4,9 @@ import type { Node } from '../../model/node.ts';
 import { isFinished, type Pod } from '../../model/pod.ts';
 import type { DaemonSet } from '../../model/snapshot.ts';
 import { count, listOf } from '../../model/text.ts';
+import { allPodsOf, workloadOf } from '../../model/workloads.ts';
 import type { PlanInput } from '../../planning/state/input.ts';
 import { landsOn } from '../../scheduling/lands-on.ts';
-import { allPodsOf, workloadOf } from '../workloads.ts';
 import { type Changed, withPods, workloadsOf } from './change.ts';
 import { addStorage } from './storage.ts';
 

@@ -5,11 +5,11 @@ import { countsTowardTarget, type Instance, instanceKey, type NodeGroup } from '
 import { type Pod, pendingAgain } from '../../model/pod.ts';
 import { count, listOf, truncate } from '../../model/text.ts';
 import { ZONE_LABEL } from '../../model/well-known.ts';
+import { allPodsOf } from '../../model/workloads.ts';
 import { needsEviction } from '../../planning/simulation/occupants.ts';
 import type { FleetGroup } from '../../planning/state/fleet.ts';
 import type { PlanInput } from '../../planning/state/input.ts';
 import { survey } from '../../planning/state/survey.ts';
-import { allPodsOf } from '../workloads.ts';
 import { type Changed, withPods } from './change.ts';
 
 const zoneOf = (shape: NodeShape | undefined): string | undefined => shape?.labels[ZONE_LABEL];

@@ -5,16 +5,24 @@ import { aloneCaveat } from '../summary.ts';
 import { caveatOn } from './caveat.ts';
 import type { Answer, Explanation, SettingsOrigin } from './explanation.ts';
 import { withFixes } from './fixes.ts';
+import { explainGang } from './gang.ts';
 import { explainGroup } from './group.ts';
 import { explainNode } from './node.ts';
 import { explainPods } from './pods.ts';
 import type { Subject } from './subject.ts';
 
-const OWN_EXPLAINERS: Partial<Record<Subject['kind'], typeof explainPods>> = { node: explainNode, group: explainGroup };
+const OWN_EXPLAINERS: Partial<Record<Subject['kind'], typeof explainPods>> = {
+  node: explainNode,
+  group: explainGroup,
+  provisioningrequest: explainGang,
+  podgroup: explainGang,
+};
 
 /** Those about the whole cluster, and those about a group that the answer names. */
-function findingsFor({ groups, nodes, pods }: Answer, { findings }: Plan): Finding[] {
-  const named = new Set([...groups, ...nodes, ...pods.flatMap((verdict) => verdict.groups)].map(({ group }) => group));
+function findingsFor({ groups, nodes, pods, gangs }: Answer, { findings }: Plan): Finding[] {
+  const named = new Set(
+    [...groups, ...nodes, ...[...pods, ...gangs].flatMap((verdict) => verdict.groups)].map(({ group }) => group),
+  );
   return findings.filter(({ group }) => group === undefined || named.has(group));
 }
 

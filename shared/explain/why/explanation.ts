@@ -17,7 +17,7 @@ export interface Placement {
 }
 
 /** The lists are the plan's, cut down to what concerns the subject. */
-export interface Answer extends Pick<Plan, 'pods' | 'nodes' | 'instances' | 'groups' | 'findings'> {
+export interface Answer extends Pick<Plan, 'pods' | 'gangs' | 'nodes' | 'instances' | 'groups' | 'findings'> {
   /** Such as `pod/shop/api-0`. */
   readonly subject: string;
   readonly conclusion: string;
@@ -43,6 +43,7 @@ export interface Explanation extends Answer {
 export const NOTHING: Omit<Answer, 'subject' | 'conclusion'> = {
   facts: [],
   pods: [],
+  gangs: [],
   placements: [],
   nodes: [],
   instances: [],

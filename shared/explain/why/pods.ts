@@ -3,10 +3,10 @@ import { isFinished, type Pod } from '../../model/pod.ts';
 import type { Snapshot } from '../../model/snapshot.ts';
 import { count, listOf } from '../../model/text.ts';
 import { formatDuration, type Instant } from '../../model/time.ts';
+import { allPodsOf, workloadOf } from '../../model/workloads.ts';
 import type { PlanInput } from '../../planning/state/input.ts';
 import { rate } from '../cost/money.ts';
 import { isHelped, neediestFirst, podCount, stuckCount } from '../pending.ts';
-import { allPodsOf, workloadOf } from '../workloads.ts';
 import { type Answer, NOTHING, type Placement } from './explanation.ts';
 import { describeResources } from './figures.ts';
 import { fateOf } from './node.ts';
@@ -93,7 +93,7 @@ function factsOf(live: readonly Pod[], { placements, nodes }: Slice, now: Instan
 
 type Slice = Pick<Answer, 'pods' | 'placements' | 'nodes'>;
 
-function sliceOf(live: readonly Pod[], plan: Plan): Slice {
+export function sliceOf(live: readonly Pod[], plan: Plan): Slice {
   const placements = placementsOf(live, plan);
   const hosts = new Set(placements.map(({ node }) => node));
   return { pods: verdictsOn(live, plan), placements, nodes: plan.nodes.filter(({ node }) => hosts.has(node)) };

@@ -11,6 +11,8 @@ const SPELLINGS = {
   daemonset: ['daemonsets', 'ds'],
   job: ['jobs'],
   cronjob: ['cronjobs', 'cj'],
+  provisioningrequest: ['provisioningrequests', 'provreq', 'provreqs', 'request'],
+  podgroup: ['podgroups', 'pg', 'gang'],
   node: ['nodes', 'no'],
   group: ['groups', 'nodegroup'],
 };
@@ -30,7 +32,9 @@ const LONGEST_NAME = 320;
 export function parseSubject(written: string): Subject {
   const [first = '', ...path] = written.trim().split('/');
   // `kubectl get -o name` prints `deployment.apps/web`.
-  const word = first.toLowerCase().replace(/\.(apps|batch)$/, '');
+  const word = first
+    .toLowerCase()
+    .replace(/\.(apps|batch|(autoscaling|scheduling)\.x-k8s\.io|scheduling\.volcano\.sh)$/, '');
   const kind = KINDS.find((each) => each === word || SPELLINGS[each].includes(word));
   const quoted = JSON.stringify(truncate(written, LONGEST_NAME));
   if (path.length === 0 || path.includes('')) throw new InputError(`${quoted} names nothing; write ${FORMS}`);

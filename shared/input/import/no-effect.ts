@@ -42,10 +42,12 @@ const REASONS: Record<string, string> = {
   'Not supported: Davit follows the default scheduler’s rules, and waits for its verdict on a pod.':
     'scheduler-config-file bypassed-scheduler-names allowed-scheduler-names feature-gates',
   'Not supported: Davit calls no outside expander.': 'grpc-expander-*',
-  'Not supported: Davit does not read ProvisioningRequests.':
-    'enable-provisioning-requests provisioning-request-* check-capacity-*',
+  'Davit tries every ProvisioningRequest in every run.':
+    'provisioning-request-* check-capacity-batch-* check-capacity-provisioning-request-*',
+  'Not supported: Davit leaves a request that names a processorInstance alone.': 'check-capacity-processor-instance',
+  'Davit always keeps room for CapacityBuffers.': 'capacity-buffer-*',
   'Not supported: Davit grows only for pods that exist. The setting headroom keeps room free.':
-    'enable-proactive-scaleup pod-injection-limit capacity-buffer-*',
+    'enable-proactive-scaleup pod-injection-limit',
   'Not supported: Davit does not read CapacityQuotas. See cores-total, memory-total and gpu-total.':
     'capacity-quotas-enabled',
   'Not supported: Davit cannot judge pods with resource claims, and says so for each.':

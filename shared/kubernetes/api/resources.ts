@@ -3,6 +3,9 @@ const STORAGE = '/apis/storage.k8s.io/v1';
 const ADMISSION = '/apis/admissionregistration.k8s.io/v1';
 
 const RESOURCES = {
+  AlphaCapacityBuffer: ['/apis/autoscaling.x-k8s.io/v1alpha1', 'capacitybuffers'],
+  CapacityBuffer: ['/apis/autoscaling.x-k8s.io/v1beta1', 'capacitybuffers'],
+  CoschedulingPodGroup: ['/apis/scheduling.x-k8s.io/v1alpha1', 'podgroups'],
   ConfigMap: [CORE, 'configmaps'],
   CSINode: [STORAGE, 'csinodes'],
   DaemonSet: ['/apis/apps/v1', 'daemonsets'],
@@ -16,6 +19,9 @@ const RESOURCES = {
   PersistentVolumeClaim: [CORE, 'persistentvolumeclaims'],
   Pod: [CORE, 'pods'],
   PodDisruptionBudget: ['/apis/policy/v1', 'poddisruptionbudgets'],
+  PodGroup: ['/apis/scheduling.volcano.sh/v1beta1', 'podgroups'],
+  PodTemplate: [CORE, 'podtemplates'],
+  ProvisioningRequest: ['/apis/autoscaling.x-k8s.io/v1', 'provisioningrequests'],
   PriorityClass: ['/apis/scheduling.k8s.io/v1', 'priorityclasses'],
   RuntimeClass: ['/apis/node.k8s.io/v1', 'runtimeclasses'],
   SelfSubjectAccessReview: ['/apis/authorization.k8s.io/v1', 'selfsubjectaccessreviews'],

@@ -6,6 +6,7 @@ import { toBudget } from './budget.ts';
 import { CONTROLS_CONFIG_MAP, readControls } from './controls.ts';
 import { toDaemonSet } from './daemon-set.ts';
 import { toDeployment } from './deployment.ts';
+import { toCapacityBuffer, toPodGroup, toPodTemplate, toProvisioningRequest } from './gangs.ts';
 import { decode, isUsed, type Kind, type Written } from './kinds.ts';
 import { toNode } from './node.ts';
 import { createPodConverter } from './pod.ts';
@@ -15,8 +16,10 @@ import { toWebhooks } from './webhook.ts';
 
 type SmallKind = Exclude<Kind, 'Pod' | 'Node'>;
 
+const OVERVIEW_KINDS = ['Node', 'ConfigMap', 'Lease', 'PodTemplate', 'ProvisioningRequest', 'CapacityBuffer'];
+
 const isOfOverview = ({ kind, node }: Undecodable): boolean =>
-  kind === 'Node' || kind === 'ConfigMap' || kind === 'Lease' || (kind === 'Pod' && node === undefined);
+  OVERVIEW_KINDS.includes(kind) || (kind === 'Pod' && node === undefined);
 
 /**
  * Turns Kubernetes objects into the model, item by item, so that no page need be kept. The order is free, except
@@ -41,6 +44,11 @@ export class Collector {
     Namespace: [],
     ValidatingWebhookConfiguration: [],
     MutatingWebhookConfiguration: [],
+    PodTemplate: [],
+    ProvisioningRequest: [],
+    CapacityBuffer: [],
+    PodGroup: [],
+    CoschedulingPodGroup: [],
     ConfigMap: [],
     Lease: [],
   };
@@ -73,6 +81,9 @@ export class Collector {
       rivals: [...leases.flatMap(rivalsOfLease), ...named(RIVAL_STATUS_CONFIG_MAP).flatMap(rivalsOfStatus)],
       priorities: named(PRIORITY_CONFIG_MAP)[0]?.data?.priorities,
       controls: { ...orders[0], pauses },
+      provisioningRequests: this.#written.ProvisioningRequest.map(toProvisioningRequest),
+      capacityBuffers: this.#written.CapacityBuffer.map(toCapacityBuffer),
+      podTemplates: this.#written.PodTemplate.map((template) => toPodTemplate(template, this.#toPod)),
       undecodable: this.#undecodable.filter(isOfOverview),
     };
   }
@@ -83,6 +94,10 @@ export class Collector {
       boundPods: [...this.#pods.values()].filter((pod) => pod.nodeName),
       daemonSets: written.DaemonSet.map((daemonSet) => toDaemonSet(daemonSet, this.#classes)),
       deployments: written.Deployment.map(toDeployment),
+      podGroups: [
+        ...written.PodGroup.map((group) => toPodGroup(group, true)),
+        ...written.CoschedulingPodGroup.map((group) => toPodGroup(group, false)),
+      ],
       budgets: written.PodDisruptionBudget.map(toBudget),
       storage: {
         volumes: written.PersistentVolume.map(toVolume),

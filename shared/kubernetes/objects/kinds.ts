@@ -6,6 +6,7 @@ import { daemonSetSchema } from './daemon-set.ts';
 import { deploymentSchema } from './deployment.ts';
 import { check } from './faults.ts';
 import { isMap, labels, name } from './fields.ts';
+import { capacityBufferSchema, podGroupSchema, podTemplateSchema, provisioningRequestSchema } from './gangs.ts';
 import { nodeSchema } from './node.ts';
 import { podSchema } from './pod-schema.ts';
 import { configMapSchema, leaseSchema, RIVAL_LEASES, USED_CONFIG_MAPS } from './signs.ts';
@@ -35,6 +36,12 @@ export const KINDS = {
   Namespace: { apiVersion: 'v1', namespaced: false, schema: namespaceSchema },
   ValidatingWebhookConfiguration: webhooks,
   MutatingWebhookConfiguration: webhooks,
+  PodTemplate: { apiVersion: 'v1', namespaced: true, schema: podTemplateSchema },
+  ProvisioningRequest: { apiVersion: 'autoscaling.x-k8s.io/v1', namespaced: true, schema: provisioningRequestSchema },
+  CapacityBuffer: { apiVersion: 'autoscaling.x-k8s.io/v1beta1', namespaced: true, schema: capacityBufferSchema },
+  PodGroup: { apiVersion: 'scheduling.volcano.sh/v1beta1', namespaced: true, schema: podGroupSchema },
+  // Its documents say `PodGroup` too.
+  CoschedulingPodGroup: { apiVersion: 'scheduling.x-k8s.io/v1alpha1', namespaced: true, schema: podGroupSchema },
   ConfigMap: { apiVersion: 'v1', namespaced: true, schema: configMapSchema },
   Lease: { apiVersion: 'coordination.k8s.io/v1', namespaced: true, schema: leaseSchema },
 };
@@ -81,5 +88,9 @@ export function decode<K extends Kind>(kind: K, item: unknown): Decoded<Written<
 export function project(kind: Kind, item: unknown): object {
   const decoded = decode(kind, item);
   if (decoded.undecodable) return { apiVersion: 'davit/v1', kind: 'OddObject', spec: decoded.undecodable };
-  return { apiVersion: KINDS[kind].apiVersion, kind, ...decoded.value };
+  return {
+    apiVersion: KINDS[kind].apiVersion,
+    kind: kind === 'CoschedulingPodGroup' ? 'PodGroup' : kind,
+    ...decoded.value,
+  };
 }

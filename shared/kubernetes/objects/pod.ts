@@ -30,7 +30,9 @@ function isUnschedulable(pod: WrittenPod): boolean {
   // The API server gives every pod a phase. One without was written by hand, to ask where it would go.
   if (!pod.status?.phase && !pod.status?.conditions?.length) return !pod.spec.schedulingGates?.length;
   const scheduled = conditionOf(pod, 'PodScheduled');
-  return scheduled?.status?.toLowerCase() === 'false' && scheduled.reason === 'Unschedulable';
+  // Volcano says Schedulable of a pod that has found room, and that waits for the rest of its gang to find some too.
+  const isRefused = scheduled?.reason === 'Unschedulable' || scheduled?.reason === 'Schedulable';
+  return isRefused && scheduled.status?.toLowerCase() === 'false';
 }
 
 /** Returns the first equal value that it was given, so that equal values take room once. */

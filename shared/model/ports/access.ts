@@ -20,6 +20,8 @@ export interface ClusterAccess {
   readonly missing: readonly Permission[];
   /** What is missing of the opt-in role for `surge-before-eviction`. */
   readonly missingToSurge?: readonly Permission[];
+  /** What is missing for `enable-provisioning-requests`. */
+  readonly missingForRequests?: readonly Permission[];
 }
 
 export interface Reviewing {

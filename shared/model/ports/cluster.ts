@@ -1,3 +1,4 @@
+import type { Condition, ProvisioningRequest } from '../gangs.ts';
 import type { Marks, Node, Registration } from '../node.ts';
 import type { Pod } from '../pod.ts';
 import type { Overview, Undecodable, Workloads } from '../snapshot.ts';
@@ -72,6 +73,8 @@ export interface Cluster {
   releasePod(pod: Pod, readyReplicas: number, signal: AbortSignal): Promise<void>;
   /** Undoes that. Throws `ConflictError` if the pod has gone or was returned since it was read. */
   returnPod(pod: Pod, signal: AbortSignal): Promise<void>;
+  /** Sets these and keeps the others. Throws `ConflictError` if the request has gone or changed since it was read. */
+  setConditions(request: ProvisioningRequest, conditions: readonly Condition[], signal: AbortSignal): Promise<void>;
   /** Only the node with this uid. One that is already gone is no error. */
   deleteNode(node: Node, signal: AbortSignal): Promise<void>;
 

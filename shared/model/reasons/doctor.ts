@@ -59,6 +59,10 @@ export const DOCTOR_REASONS = {
     cause: 'A cloud quota runs out before the groups reach their maximum sizes.',
     fix: 'Raise the quota, or lower the maximums.',
   },
+  RequestNotServed: {
+    cause: 'Nobody has answered a ProvisioningRequest, and Davit will not.',
+    fix: 'Set `enable-provisioning-requests`, or use a class that something in the cluster serves.',
+  },
   BudgetNeverAllows: {
     cause: 'A disruption budget allows no eviction even when all of its pods are healthy.',
     fix: 'Add a replica, lower `minAvailable` or raise `maxUnavailable`.',

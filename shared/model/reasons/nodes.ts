@@ -44,6 +44,7 @@ export const NODE_REASONS = {
     fix: 'Raise the threshold, or lower the requests.',
   },
   WantedByPendingPods: { cause: 'Pending pods need the node’s room.', fix: 'None.' },
+  HeldForRequest: { cause: 'Its room is held for a ProvisioningRequest.', fix: 'None, or delete the request.' },
   AtMinimum: { cause: 'The group would fall below its minimum size.', fix: 'Lower the minimum.' },
   AtClusterMinimum: {
     cause: 'The cluster would fall below its least cores, memory or GPUs.',
@@ -73,6 +74,10 @@ export const NODE_REASONS = {
   },
   LongRunningJob: {
     cause: 'A Job’s pod has run for longer than `keep-jobs-after`.',
+    fix: 'Wait for it to end, or annotate it as safe to evict.',
+  },
+  GangMember: {
+    cause: 'A pod on the node belongs to a running gang, which would stop without it.',
     fix: 'Wait for it to end, or annotate it as safe to evict.',
   },
   PodStillTerminating: {

@@ -17,6 +17,14 @@ export const POD_REASONS = {
     cause: 'The pending pods are more work than `max-planning-steps` allows one run, and this pod waits for its turn.',
     fix: 'None if it passes. Otherwise delete pending pods that can never run, or raise the setting.',
   },
+  WaitingForGang: {
+    cause: 'The pod’s PodGroup cannot get room for its minimum, so none of its pods buys a node.',
+    fix: 'Ask `davit why podgroup/NAMESPACE/NAME`.',
+  },
+  ConsumesRequest: {
+    cause: 'The pod is to use the room of a ProvisioningRequest, so it buys no node itself.',
+    fix: 'If the booking is over, create a new request or remove the annotation.',
+  },
   Terminating: { cause: 'The pod is being deleted.', fix: 'None.' },
   Gated: { cause: 'A scheduling gate holds the pod back.', fix: 'Ask whatever set the gate.' },
   Expendable: {

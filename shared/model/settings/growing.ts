@@ -72,6 +72,11 @@ export const GROWING_SETTINGS = {
     'Grow a group that is below its minimum, without waiting for pods.',
   ),
   'scale-up-from-zero': setting(boolean, true, 'Grow even when the cluster has no Ready node.'),
+  'enable-provisioning-requests': setting(
+    boolean,
+    false,
+    'Serve [ProvisioningRequests](gangs.md#provisioningrequests), such as Kueue’s.',
+  ),
   'new-pod-scale-up-delay': setting(duration, '0s', 'Pods younger than this buy nothing.'),
   'expendable-pods-priority-cutoff': setting(
     integer(-(2 ** 31)),

@@ -4,6 +4,8 @@ import type { Headroom } from '../../model/settings/structured.ts';
 import { simulatedPod } from '../simulation/daemons.ts';
 import { byId } from '../simulation/simulation.ts';
 import type { PlanContext } from '../state/fleet.ts';
+import type { Buffer } from './capacity-buffers.ts';
+import { copiesOf } from './requests.ts';
 
 /** No real namespace has brackets, so no selector of a real pod is aimed at these. */
 const NAMESPACE = '(headroom)';
@@ -14,7 +16,7 @@ function specOf({ requests = {}, nodeSelector = {}, tolerations = [] }: Headroom
 }
 
 /** Simulated pods for the room to keep free. They have the lowest priority that buys a node, so real pods go first. */
-export function headroomPods({ fleet, settings, snapshot }: PlanContext): Pod[] {
+export function headroomPods({ fleet, settings, snapshot }: PlanContext, buffers: readonly Buffer[]): Pod[] {
   const isAnyAwake = fleet.groups.some(({ managed, memory }) => managed && !memory.sleep);
   if (snapshot.workloads === 'NotRead' || !isAnyAwake) return [];
   const pods = fleet.readiness.headroom.flatMap((headroom, entry) => {
@@ -23,5 +25,10 @@ export function headroomPods({ fleet, settings, snapshot }: PlanContext): Pod[] 
       pendingAgain(simulatedPod(NAMESPACE, `${entry + 1}-${index + 1}`, spec)),
     );
   });
-  return pods.sort(byId);
+  const buffered = buffers.flatMap((buffer) => {
+    if ('fault' in buffer) return [];
+    const spec = { ...buffer.like.spec, priority: settings['expendable-pods-priority-cutoff'], schedulingGates: [] };
+    return copiesOf({ ...buffer.like, spec, controller: undefined }, `(${buffer.id})`, buffer.pods);
+  });
+  return [...pods, ...buffered].sort(byId);
 }

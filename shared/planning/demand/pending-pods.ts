@@ -1,3 +1,4 @@
+import { requestIdOf } from '../../model/gangs.ts';
 import type { Pod } from '../../model/pod.ts';
 import { type Millis, parseDuration } from '../../model/time.ts';
 import type { Host, Layout, Obstacle, Rule } from '../../scheduling/types.ts';
@@ -11,6 +12,7 @@ export type PodBlocker = Blocker<{
   Terminating: NoFacts;
   Gated: { gates: readonly string[] };
   Expendable: { priority: number };
+  ConsumesRequest: { request: string };
   NotTriedYet: NoFacts;
   OtherScheduler: { scheduler: string };
   Unschedulable: { obstacle: Obstacle };
@@ -19,6 +21,8 @@ export type PodBlocker = Blocker<{
 }>;
 
 export const DELAY_ANNOTATION = 'cluster-autoscaler.kubernetes.io/pod-scale-up-delay';
+
+const ROOM_TAKERS: readonly PodBlocker['kind'][] = ['NotTriedYet', 'TooYoung', 'ConsumesRequest'];
 
 /** What no preemption can mend. */
 const LASTING_RULES: readonly Rule[] = ['Cordon', 'Taint', 'NodeAffinity', 'VolumeAffinity'];
@@ -42,6 +46,8 @@ function blockerOf(pod: Pod, scope: SimulationScope): PodBlocker | undefined {
   if (pod.deletionDeadline !== undefined) return { kind: 'Terminating' };
   if (gates.length > 0) return { kind: 'Gated', gates };
   if (isExpendable(pod, scope)) return { kind: 'Expendable', priority };
+  const request = scope.settings['enable-provisioning-requests'] && requestIdOf(pod);
+  if (request) return { kind: 'ConsumesRequest', request };
   if (!pod.unschedulable)
     return scheduler === 'default-scheduler' ? { kind: 'NotTriedYet' } : { kind: 'OtherScheduler', scheduler };
   const tied: PodBlocker | undefined =
@@ -71,7 +77,7 @@ export function triagePods(pods: readonly Pod[], usable: ReadonlySet<string>, sc
   const triage: Triage = { buyers: [], blocked: [], roomTakers: [], nominees: [] };
   for (const pod of pods) {
     const blocker = blockerOf(pod, scope);
-    const wantsRoom = !blocker || blocker.kind === 'NotTriedYet' || blocker.kind === 'TooYoung';
+    const wantsRoom = !blocker || ROOM_TAKERS.includes(blocker.kind);
     const host = wantsRoom ? nominatedHost(pod) : undefined;
     if (host) triage.nominees.push([pod, host]);
     else if (!blocker) triage.buyers.push(pod);

@@ -2,13 +2,17 @@ import { type Pod, pendingAgain } from '../../model/pod.ts';
 import { needsEviction, podsOf } from '../simulation/occupants.ts';
 import { isExpendable, type SimulationScope } from '../simulation/simulation.ts';
 import type { FleetGroup, FleetNode } from '../state/fleet.ts';
+import type { Gang } from './gangs.ts';
 
 /** Something that wants room. All of it reaches `provision` in this form. */
-export type Request = PodRequest | SizeRequest;
+export type Request = PodRequest | Gang | SizeRequest;
 
-/** Only `Pending` pods exist. The others are simulated: room to keep free, or the pods of a node that is to go. */
+/**
+ * Only `Pending` pods exist. The others are simulated: room to keep free, the pods of a node that is to go, or those of
+ * a ProvisioningRequest that is provisioned. A `Booking` has first call on Ready nodes, and buys none.
+ */
 export interface PodRequest {
-  readonly origin: 'Pending' | 'Headroom' | 'Leaving';
+  readonly origin: 'Pending' | 'Headroom' | 'Leaving' | 'Booking';
   readonly pods: readonly Pod[];
 }
 
@@ -44,3 +48,17 @@ export const podsIn = (lists: readonly { pods: readonly Pod[] }[]): Pod[] => {
   for (const { pods } of lists) for (const pod of pods) all.push(pod);
   return all;
 };
+
+/** Simulated pods like this one. They have no age, and `name` must be one that no real pod can start with. */
+export const copiesOf = (like: Pod, name: string, count: number): Pod[] =>
+  Array.from({ length: count }, (_, index) => {
+    const own = `${name}-${index + 1}`;
+    return {
+      ...pendingAgain(like),
+      id: `${like.namespace}/${own}`,
+      name: own,
+      uid: undefined,
+      createdAt: 0,
+      annotations: {},
+    };
+  });

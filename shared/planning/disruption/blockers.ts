@@ -34,6 +34,7 @@ export type EvictionBlocker = { readonly pod: Pod } & Blocker<{
   BudgetSpent: { budget: DisruptionBudget; isRecovering: boolean };
   PodComesBack: NoFacts;
   CannotSurge: NoFacts;
+  GangMember: { gang: string };
   LongRunningJob: { ranFor: Millis };
   PodStillTerminating: { annotation?: string };
 }>;

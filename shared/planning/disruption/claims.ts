@@ -44,9 +44,9 @@ export function removeRequested({ member, blockers }: Candidate, claim: Claimed,
 
 /** Asked only when its drain could begin. Its pods would land in the headroom, which would then cancel the drain. */
 function wouldFillHeadroom({ member, empty }: Candidate, scope: RemovalScope): boolean {
-  const { lifecycle, removals, fleet, now } = scope;
+  const { lifecycle, removals, now } = scope;
   if (empty || member.health !== 'ready' || member.group.memory.sleep) return false;
-  if (!fleet.readiness.headroom.some(({ pods }) => pods) || now < ownWait(member, now).until) return false;
+  if (scope.headroom.size === 0 || now < ownWait(member, now).until) return false;
   if (lifecycle.parallelism.blocker(member, empty) || lifecycle.minimums.blocker(member)) return false;
   const takers = removals.wouldTake(member.node.name);
   return takers !== undefined && !survivesSpreading({ leaving: [member], takers }, scope);

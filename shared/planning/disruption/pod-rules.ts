@@ -67,6 +67,11 @@ const longRunningJob: PodRule = (pod, { settings, now }) => {
 const dynamicResources: PodRule = (pod) =>
   pod.spec.resourceClaims.length > 0 ? { kind: 'HasResourceClaims', pod } : undefined;
 
+const gangMember: PodRule = (pod, { gangOf }) => {
+  const gang = gangOf(pod);
+  return gang === undefined ? undefined : { kind: 'GangMember', pod, gang };
+};
+
 const overlappingBudgets: PodRule = (pod, scope) => {
   const budgets = scope.budgets.selecting(pod);
   return budgets.length > 1 ? { kind: 'BudgetsOverlap', pod, budgets } : undefined;
@@ -94,9 +99,10 @@ const ALL_RULES = [
   youngSystemPod,
   localStorage,
   longRunningJob,
+  gangMember,
 ];
 /** Sleep means that replicas and system pods stop, so only what would be lost for good still keeps a node. */
-const SLEEP_RULES = [...FIRM_RULES, withoutController, localStorage, longRunningJob];
+const SLEEP_RULES = [...FIRM_RULES, withoutController, localStorage, longRunningJob, gangMember];
 /** Scratch disks, work in progress and replicas end with the VM anyway, and an eviction starts their successors sooner. */
 const DOOMED_RULES = [...FIRM_RULES, withoutController];
 

@@ -2,7 +2,9 @@ import { isVirtual, type Node } from '../../model/node.ts';
 import { instanceKey } from '../../model/node-group.ts';
 import type { Pod } from '../../model/pod.ts';
 import type { DisruptionBudget, Undecodable } from '../../model/snapshot.ts';
+import { type Buffer, buffersOf } from '../demand/capacity-buffers.ts';
 import { headroomPods } from '../demand/headroom.ts';
+import { gangFinder } from '../demand/running-gangs.ts';
 import { type Pool, poolsOf } from '../provision/pools.ts';
 import { type Simulation, type SimulationScope, simulate } from '../simulation/simulation.ts';
 import type { PlanContext } from '../state/fleet.ts';
@@ -20,6 +22,8 @@ export interface DisruptionScope extends SimulationScope {
   readonly priorities: Priorities;
   /** The simulated pods of headroom. */
   readonly headroom: ReadonlySet<Pod>;
+  readonly buffers: readonly Buffer[];
+  gangOf(pod: Pod): string | undefined;
   readonly budgets: Budgets;
   readonly surges: Surges;
   readonly disks: ClaimedDisks;
@@ -62,12 +66,15 @@ export function scopeOf(context: PlanContext): DisruptionScope {
   const budgets = new Budgets(simulation.workloads.budgets);
   const byVm = Map.groupBy(snapshot.nodes, ({ providerID }) => providerID && instanceKey(providerID));
   const shared = [...byVm].filter(([vm, { length }]) => vm && length > 1);
+  const buffers = buffersOf(snapshot);
   const scope = {
     ...context,
     simulation,
     pools: poolsOf(context, priorities),
     priorities,
-    headroom: new Set(headroomPods(context)),
+    headroom: new Set(headroomPods(context, buffers)),
+    buffers,
+    gangOf: gangFinder({ ...context, simulation }),
     budgets,
     recovering: recoveringBudgets({ ...context, simulation }, budgets),
     undecodableOn: Map.groupBy(undecodable, ({ node }) => node),

@@ -1,6 +1,7 @@
 import type { NodeShape } from '../../model/node.ts';
 import type { Pod } from '../../model/pod.ts';
 import type { Host, HostPool, Layout, PodClass } from '../../scheduling/types.ts';
+import type { Gang } from '../demand/gangs.ts';
 import type { Use } from './limits.ts';
 import { isCoupled } from './neighbours.ts';
 import { Spending } from './packing/spending.ts';
@@ -34,6 +35,8 @@ export class Draft {
   readonly spending = new Spending();
   readonly assignments = new Map<Pod, Assignment>();
   readonly sourceOf = new Map<Host, Source>();
+  /** The hosts that were bought for a gang. */
+  readonly gangOf = new Map<Host, Gang>();
   readonly #opened = new Map<Source, number>();
   /** In the order in which to fill them. */
   readonly #homes: HostPool[] = [];
@@ -53,9 +56,24 @@ export class Draft {
 
   attempt(attempt: () => boolean): boolean {
     const mark = this.#undo.length;
-    if (this.layout.attempt(attempt)) return true;
-    while (this.#undo.length > mark) this.#undo.pop()?.();
-    return false;
+    let isKept = false;
+    try {
+      isKept = this.layout.attempt(attempt);
+      return isKept;
+    } finally {
+      // Also when the steps have run out, as the draft may go on without this attempt.
+      while (!isKept && this.#undo.length > mark) this.#undo.pop()?.();
+    }
+  }
+
+  /** For pods that are to choose among the homes afresh. */
+  clearHomes(): void {
+    this.#homes.length = 0;
+  }
+
+  /** The hosts that have been bought, in that order. */
+  purchases(): Host[] {
+    return [...this.sourceOf].flatMap(([host, { kind }]) => (kind === 'purchase' ? host : []));
   }
 
   /** Gives the limits back what these many hosts of a source took. */

@@ -13,6 +13,8 @@ import type { ProvisionScope, Purchase } from './sources.ts';
 export interface Lot {
   readonly count: number;
   readonly offerings: readonly [Offering, ...Offering[]];
+  /** For a gang, in a pool: the cloud is to launch all of them or none. */
+  readonly atomic?: boolean;
 }
 
 export interface Growth extends Resize {
@@ -33,15 +35,24 @@ export function growthOf(extra: number, scope: ProvisionScope): Growth[] {
   const alternatives = once(() => new Alternatives(spending, scope));
   const purchases = new Set(draft.sourceOf.values().filter((source): source is Purchase => source.kind === 'purchase'));
   const byPool = Map.groupBy(purchases, ({ pool }) => pool);
+  const forGangs = Map.groupBy(draft.gangOf, ([host]) => draft.sourceOf.get(host));
+  const singles = (source: Purchase): number => draft.opened(source) - (forGangs.get(source)?.length ?? 0);
   return pools.flatMap((pool) => {
     const own = byPool.get(pool) ?? [];
-    const forPods = own.map((source): Lot => {
-      const count = draft.opened(source);
-      const [, ...others] = pool.group.cloud.isPool ? alternatives().to(source, count) : [];
-      return { count, offerings: [source.offering, ...others] };
+    const { isPool } = pool.group.cloud;
+    const forPods = own.flatMap((source): Lot[] => {
+      const [, ...others] = isPool ? alternatives().to(source, draft.opened(source)) : [];
+      const ofGangs = [...Map.groupBy(forGangs.get(source) ?? [], ([, gang]) => gang).values()].map(
+        ({ length }): Lot => {
+          const inZone = others.filter(({ id }) => id?.zone === source.offering.id?.zone);
+          return { count: length, offerings: [source.offering, ...inZone], atomic: isPool };
+        },
+      );
+      const count = singles(source);
+      return count > 0 ? [{ count, offerings: [source.offering, ...others] }, ...ofGangs] : ofGangs;
     });
-    // A last resort gets no nodes on top.
-    const like = own.find((source) => sources.isOrdinary(source))?.offering;
+    // A last resort gets no nodes on top, and nor does a gang.
+    const like = own.find((source) => sources.isOrdinary(source) && singles(source) > 0)?.offering;
     const onTop = like ? spendOnEmptyNodes(pool, extra, spending, like).offerings : [];
     const lots = [...forPods, ...lotsOf([...(forMinimums.get(pool.name) ?? []), ...onTop])];
     const [from, added] = [pool.group.target, lots.reduce((sum, { count }) => sum + count, 0)];
@@ -82,7 +93,12 @@ export function growthEntries(growth: readonly Growth[]): Pick<Plan, 'grow' | 'l
     pool.group.cloud.isPool ? 'pools' : 'groups',
   );
   const launch = pools.flatMap(({ group, lots }) =>
-    lots.map(({ count, offerings }) => ({ pool: group, count, offerings: offerings.flatMap(({ id }) => id ?? []) })),
+    lots.map(({ count, offerings, atomic }) => ({
+      pool: group,
+      count,
+      offerings: offerings.flatMap(({ id }) => id ?? []),
+      ...(atomic && { atomic }),
+    })),
   );
   return { grow: groups.map(resizeOf), launch };
 }
@@ -90,10 +106,11 @@ export function growthEntries(growth: readonly Growth[]): Pick<Plan, 'grow' | 'l
 /** The orders that got no answer. One may never have been sent, so a group that may not grow does not repeat it. */
 export const repeatedOrders = ({ groups }: Fleet): PoolLaunch[] =>
   groups.flatMap(({ name, memory: { orders = [] }, blockers }) =>
-    (blockers.grow ? [] : orders.filter(isUnanswered)).map(({ token, count, offerings }) => ({
+    (blockers.grow ? [] : orders.filter(isUnanswered)).map(({ token, count, offerings, atomic }) => ({
       pool: name,
       count,
       offerings,
       repeats: token,
+      ...(atomic && { atomic }),
     })),
   );

@@ -8,8 +8,8 @@ import type { GroupBlockers } from '../state/group-blockers.ts';
 import { awaitedVms, failedVms } from '../state/launches.ts';
 import { type ClusterTotal, clusterTotals, machinesIn, machinesOf, sizeIn } from '../state/totals.ts';
 
-/** `amount` is what one node takes of the limit, and `spent` what this plan has taken so far. */
-type Exhausted<Facts> = Facts & { amount: number; spent: number };
+/** `amount` is what one node takes of the limit, and `spent` what this plan has taken so far, or would with a gang. */
+type Exhausted<Facts> = Facts & { amount: number; spent: number; isSupposed?: boolean };
 
 /** Why a pool cannot add a node. */
 export type GrowthBlocker =

@@ -7,6 +7,7 @@ import { ZONE_LABEL, ZONE_LABELS } from '../../model/well-known.ts';
 import { matchesNode } from '../../scheduling/rules/node-affinity.ts';
 import { untoleratedTaint } from '../../scheduling/rules/taints.ts';
 import type { Host, Misfit, PodClass, Rule } from '../../scheduling/types.ts';
+import type { Gang } from '../demand/gangs.ts';
 import { obstructed, type PodBlocker } from '../demand/pending-pods.ts';
 import type { Blocker, NoFacts } from '../state/blocker.ts';
 import { labelKeysOf } from '../state/late-features.ts';
@@ -35,10 +36,24 @@ export type Miss = { readonly pool: Pool; readonly offering?: OfferingId } & Blo
   CannotGrow: { blockers: readonly GrowthBlocker[] };
 }>;
 
+/** Why a gang gets nothing. `missing` is how many of its pods would be left over. */
+export type GangBlocker = { readonly missing: number } & Blocker<{
+  GangDoesNotFit: { misses: readonly Miss[] };
+  GangLacksMembers: NoFacts;
+  GangTooMuchWork: NoFacts;
+  NoCapacity: NoFacts;
+}>;
+
 /** Like pods that got no node. `misses` is absent if the steps ran out before they were found. */
 export interface Unplaced {
   readonly pods: readonly Pod[];
-  readonly blocker: PodBlocker | Blocker<{ NoGroupCanHelp: { misses?: readonly Miss[] }; NotPlannedYet: NoFacts }>;
+  readonly blocker:
+    | PodBlocker
+    | Blocker<{
+        NoGroupCanHelp: { misses?: readonly Miss[] };
+        NotPlannedYet: NoFacts;
+        WaitingForGang: { gang: Gang; why: GangBlocker };
+      }>;
 }
 
 type Ranked = { readonly distance: number; readonly miss: Miss }[];

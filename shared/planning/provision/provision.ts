@@ -1,14 +1,16 @@
 import type { GroupMemory, Memory } from '../../model/memory.ts';
+import { once } from '../../model/once.ts';
 import type { Pod } from '../../model/pod.ts';
 import { obtain } from '../../scheduling/maps.ts';
 import type { Host, PodClass } from '../../scheduling/types.ts';
 import { triagePods } from '../demand/pending-pods.ts';
-import { podsIn, type Request, type SizeRequest } from '../demand/requests.ts';
+import { type PodRequest, podsIn, type Request, type SizeRequest } from '../demand/requests.ts';
 import { hostsNamed, type SimulationScope } from '../simulation/simulation.ts';
 import { TemplateNodes } from '../simulation/template-nodes.ts';
 import type { FleetGroup } from '../state/fleet.ts';
 import { Draft, type Source } from './draft.ts';
 import { fillUpcoming } from './fill-upcoming.ts';
+import { type GangOutcome, membersOf, placeGangs } from './gangs.ts';
 import { type Growth, growthOf } from './growth.ts';
 import { tryLastResorts } from './last-resorts.ts';
 import type { GrowthBlocker } from './limits.ts';
@@ -55,6 +57,8 @@ export interface Provision {
   /** The launches to send. */
   readonly launches: readonly Growth[];
   readonly unplaced: readonly Unplaced[];
+  /** In the order in which they were served. */
+  readonly gangs: readonly GangOutcome[];
   readonly unmet: readonly (SizeRequest & { readonly blocker: GrowthBlocker })[];
   /** The present nodes that pods were given, with those pods. */
   readonly reserved: ReadonlyMap<string, readonly Pod[]>;
@@ -67,25 +71,27 @@ export interface Provision {
   readonly plannedUpTo?: Memory['plannedUpTo'];
 }
 
-/** Tries each kind of node in turn, the cheapest first, and returns the upcoming ones. */
+/** Tries each kind of node in turn, the cheapest first. */
 function findNodes(
   podSets: readonly PodSet[],
   simulated: ReadonlySet<Pod>,
   supply: Supply,
+  upcomingNodes: () => UpcomingNode[],
   scope: ProvisionScope,
-): UpcomingNode[] {
+): void {
   const { simulation, draft, chain } = scope;
+  draft.clearHomes();
   draft.addHomes(hostsNamed(supply.open, simulation));
   draft.settle(podSets);
-  if (!podSets.some(isWaiting)) return [];
+  if (!podSets.some(isWaiting)) return;
 
-  const upcoming = addUpcomingNodes(supply.usesUpcoming === true, scope);
+  const upcoming = upcomingNodes();
   const upcomingHosts = upcoming.map(({ host }) => host);
   const present = [
     ...new Map([...simulation.hosts.values(), ...upcomingHosts].map((host) => [host.spec.name, host])).values(),
   ];
   fillUpcoming(podSets, { ...scope, upcoming, present });
-  draft.addHomes(hostsNamed(supply.draining ?? [], simulation));
+  draft.addHomes([...hostsNamed(supply.draining ?? [], simulation), ...draft.purchases()]);
   draft.settle(podSets);
 
   draft.addHomes([]);
@@ -96,7 +102,6 @@ function findNodes(
   // Only real pods are worth what a last resort costs.
   const left = podSets.filter((podSet) => isWaiting(podSet) && !podSet.waiting.some((pod) => simulated.has(pod)));
   if (left.length > 0) tryLastResorts(left, [...idleNewHosts(scope), ...upcomingHosts], scope);
-  return upcoming;
 }
 
 /** Reserves room for the pods that buy nothing. Undefined if they are too much work to place. */
@@ -136,16 +141,32 @@ function placementsOf(draft: Draft, upcoming: readonly UpcomingNode[]): (Placeme
  */
 export function provision(given: SimulationScope, requests: readonly Request[], supply: Supply): Provision {
   const { layout, hosts } = given.simulation;
-  const forPods = requests.filter((request) => request.origin !== 'Minimum');
-  const simulated = new Set(forPods.flatMap(({ origin, pods }) => (origin === 'Pending' ? [] : pods)));
-  const pods = podsIn(forPods);
   const usable = new Set([...supply.open, ...(supply.draining ?? [])]);
-  const { buyers, blocked, roomTakers, nominees } = triagePods(pods, usable, given);
+  const gangs = requests.filter((each) => each.origin === 'Gang').map((gang) => membersOf(gang, usable, given));
+  const podsOf = (...origins: PodRequest['origin'][]): Pod[] =>
+    podsIn(requests.filter((each): each is PodRequest => origins.some((origin) => origin === each.origin)));
+  const imagined = podsIn(gangs.flatMap(({ gang }) => (gang.kind === 'ProvisioningRequest' ? gang : [])));
+  const simulated = new Set([...podsOf('Headroom', 'Leaving', 'Booking'), ...imagined]);
+  // The scheduler gives room to any pod that fits, so single pods go before the gangs. Only headroom yields to them.
+  const yielding = gangs.length > 0 ? triagePods(podsOf('Headroom'), usable, given) : undefined;
+  const singles = triagePods(
+    yielding ? podsOf('Pending', 'Leaving') : podsOf('Pending', 'Headroom', 'Leaving'),
+    usable,
+    given,
+  );
+  const triages = [singles, ...gangs, ...(yielding ? [yielding] : [])];
+  const [blocked, nominees] = [triages.flatMap((each) => each.blocked), triages.flatMap((each) => each.nominees)];
+  const roomTakers = triages.flatMap((each) => each.roomTakers);
+  const booked = reserveRoom(podsOf('Booking'), supply, given);
   const templateNodes = new TemplateNodes(given.simulation);
+  const ofGangs = podSetsOf(
+    gangs.flatMap(({ core = [] }) => core),
+    layout,
+  );
 
   function tryFor(portion: readonly Pod[], diligence = supply.diligence) {
     const podSets = podSetsOf(portion, layout);
-    const unhelped = judgeNewNodes(podSets, { ...given, templateNodes });
+    const unhelped = judgeNewNodes([...podSets, ...ofGangs], { ...given, templateNodes });
     for (const [pod, host] of nominees) layout.nominate(pod, host);
     const draft = new Draft(layout);
     const minimums = supply.pools.flatMap((pool) => {
@@ -155,27 +176,49 @@ export function provision(given: SimulationScope, requests: readonly Request[], 
     const forMinimums = new Map(minimums.map(({ request, offerings }) => [request.group.name, offerings]));
     const known = { ...given, templateNodes, pools: supply.pools, draft, unhelped, forMinimums };
     const scope = { ...known, sources: new Sources(known), chain: chainOf(given.settings) };
-    const upcoming = podSets.length > 0 ? findNodes(podSets, simulated, { ...supply, diligence }, scope) : [];
-    return { scope, podSets, upcoming, minimums };
+    const upcoming: UpcomingNode[] = [];
+    const upcomingNodes = once(() => {
+      for (const node of addUpcomingNodes(supply.usesUpcoming === true, scope)) upcoming.push(node);
+      return upcoming;
+    });
+    if (podSets.length > 0) findNodes(podSets, simulated, { ...supply, diligence }, upcomingNodes, scope);
+    return { scope, podSets, upcoming, upcomingNodes, minimums };
   }
 
-  const { planned, deferred, plannedUpTo } = planPortion(buyers, tryFor, layout, given);
-  const { scope, podSets, upcoming, minimums } = planned;
+  const { planned, plannedUpTo, ...portion } = planPortion(singles.buyers, tryFor, layout, given);
+  const { scope, podSets, upcoming, upcomingNodes, minimums } = planned;
+  const { open, draining = [] } = supply;
+  const outcomes = gangs.length > 0 ? placeGangs(gangs, { open, draining, upcoming: upcomingNodes() }, scope) : [];
+  const others = outcomes.flatMap(({ members, blocker }) => (blocker ? [] : members.others));
+  const later = podSetsOf([...others, ...(yielding?.buyers ?? [])], layout);
+  const placeLater = (): boolean => {
+    findNodes(later, simulated, { ...supply, replaceable: [] }, upcomingNodes, scope);
+    return true;
+  };
+  const steps = layout.meter.budget(given.settings['max-planning-steps']);
+  const isLaterPlanned = later.length === 0 || steps.run(() => scope.draft.attempt(placeLater));
+  if (isLaterPlanned) podSets.push(...later);
+  const deferred = isLaterPlanned
+    ? portion.deferred
+    : [...portion.deferred, ...later.flatMap(({ waiting }) => waiting)];
   const unplaced: Unplaced[] = [
     ...blocked.map(([pod, blocker]) => ({ pods: [pod], blocker })),
     ...(deferred.length > 0 ? [{ pods: deferred, blocker: { kind: 'NotPlannedYet' } } as const] : []),
+    ...outcomes.flatMap(({ members: { gang, buyers }, blocker: why }): Unplaced | [] =>
+      why && buyers.length > 0 ? { pods: buyers, blocker: { kind: 'WaitingForGang', gang, why } } : [],
+    ),
     ...unplacedAmong(podSets.filter(isWaiting), scope),
   ];
   const placements = placementsOf(scope.draft, upcoming);
   const bought = placements.filter(({ kind }) => kind === 'purchase');
-  const needy = new Set([...podSets.filter(isWaiting), ...bought].map(({ podClass }) => podClass));
+  const needy = new Set([...podSets.filter(isWaiting), ...bought, ...ofGangs].map(({ podClass }) => podClass));
   const reserving = reserveRoom(roomTakers, supply, scope);
 
   const reserved = new Map<string, Pod[]>();
   const reserve = (pod: Pod, { spec: { name } }: Host): unknown =>
     hosts.has(name) && obtain(reserved, name, () => []).push(pod);
   for (const [pod, host] of nominees) reserve(pod, host);
-  for (const draft of [scope.draft, reserving])
+  for (const draft of [booked, scope.draft, reserving])
     for (const [pod, { host }] of draft?.assignments ?? []) reserve(pod, host);
   return {
     placements: [
@@ -184,9 +227,10 @@ export function provision(given: SimulationScope, requests: readonly Request[], 
     ],
     launches: growthOf(supply.extra ?? 0, scope),
     unplaced,
+    gangs: outcomes,
     unmet: minimums.flatMap(({ request, blocker }) => (blocker ? { ...request, blocker } : [])),
     reserved,
-    unplanned: deferred.length + (reserving ? 0 : roomTakers.length),
+    unplanned: deferred.length + (reserving ? 0 : roomTakers.length) + (booked ? 0 : podsOf('Booking').length),
     simulated,
     unhelpedIn: (group) => scope.unhelped.stored(group, needy),
     plannedUpTo,

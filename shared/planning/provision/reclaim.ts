@@ -9,7 +9,7 @@ import type { ProvisionScope, Purchase } from './sources.ts';
 /** For this long after Davit has grown a group, that the group is busy is put down to the growth. */
 const SETTLING_TIME = 5 * MINUTE;
 
-const isPassing = (blocker: GrowthBlocker): boolean =>
+export const isPassing = (blocker: GrowthBlocker): boolean =>
   blocker.kind === 'WriteInFlight' || (blocker.kind === 'GroupHeld' && blocker.hold.reason === 'Busy');
 
 /** In a storm the other groups are often busy with the last run's purchase. Pods that they could take wait for them. */

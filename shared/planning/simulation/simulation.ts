@@ -58,7 +58,7 @@ export function simulate(context: PlanContext): Simulation {
   const pendingPods = [...waiting.values()].sort(byId);
 
   const podsOn = Map.groupBy(running, (pod) => pod.nodeName ?? '');
-  const layout = createLayout(workloads, pendingPods);
+  const layout = createLayout(workloads, pendingPods.concat(snapshot.podTemplates ?? []));
   const mustWait = (pod: Pod): boolean => pod.spec.neverPreempts === true && !isExpendable(pod, context);
   const countsExpendable = pendingPods.some(mustWait) || running.some(mustWait);
   const takesRoom = (pod: Pod): boolean => countsExpendable || !isExpendable(pod, context);

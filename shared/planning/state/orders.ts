@@ -27,7 +27,7 @@ export function afterSending(memory: GroupMemory, sent: readonly Order[], now: I
   const { orders = [] } = memory;
   const added = sent
     .filter(({ token }) => !orders.some((known) => known.token === token))
-    .map(({ token, count, offerings }) => ({ token, count, offerings: [...offerings], at: now }));
+    .map(({ token, count, offerings, atomic }) => ({ token, count, offerings: [...offerings], atomic, at: now }));
   const vms = added.reduce((sum, { count }) => sum + count, 0);
   return vms > 0 ? { ...resized(memory, vms), orders: [...orders, ...added], grewAt: now, askedAt: now } : memory;
 }

@@ -62,6 +62,10 @@ export const EVICTION_WORDING: Wording<EvictionBlocker, NodeReason, PlanContext>
     `Pod ${pod.id} of Job ${pod.controller?.name} has run for ${formatDuration(ranFor)}, and keep-jobs-after is ${formatDuration(settings['keep-jobs-after'] ?? 0)}.`,
     `Wait for it to end, or ${MARK_SAFE}.`,
   ],
+  GangMember: ({ pod, gang }) => [
+    `Pod ${pod.id} is a member of ${gang}, whose other pods are of no use without it.`,
+    `Wait for it to end, or ${MARK_SAFE}.`,
+  ],
   PodStillTerminating: ({ pod, annotation }) => {
     const why = annotation ? `it is annotated ${annotation}` : 'a drain would time out first';
     return [`Pod ${pod.id} is still terminating, and ${why}.`, 'Wait for the pod to end.'];

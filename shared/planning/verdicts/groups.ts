@@ -48,7 +48,8 @@ export const GROUP_WORDING: Wording<GroupBlocker, GroupReason & NodeReason, unkn
 };
 
 const figure = (amount: number): number => Math.round(amount * 100) / 100;
-const andPlanned = (spent: number): string => (spent > 0 ? `, and this run adds ${figure(spent)}` : '');
+const andPlanned = (spent: number, isSupposed?: boolean, amount: number | string = figure(spent)): string =>
+  spent > 0 ? `, and ${isSupposed ? 'the pods that fit would add' : 'this run adds'} ${amount}` : '';
 
 const GROWTH_WORDING: Wording<GrowthBlocker, GroupReason, unknown> = {
   ...GROUP_WORDING,
@@ -71,29 +72,35 @@ const GROWTH_WORDING: Wording<GrowthBlocker, GroupReason, unknown> = {
       'Read the findings on the pool, and check that its requirements leave some instance type.',
     ],
   ],
-  AtPoolLimit: ({ group, resource, max, present, amount, spent }) => {
+  AtPoolLimit: ({ group, resource, max, present, amount, spent, isSupposed }) => {
     const [limit, has, node, added] = [max, present, amount, spent].map((each) => formatAmount(resource, each));
-    const message = `Pool ${group} has a limit of ${limit} ${resource}; a node counts for ${node}, the pool has ${has}${spent > 0 ? `, and this run adds ${added}` : ''}.`;
+    const message = `Pool ${group} has a limit of ${limit} ${resource}; a node counts for ${node}, the pool has ${has}${andPlanned(spent, isSupposed, added)}.`;
     return ['AtMaximum', [message, `Raise the ${resource} limit of pool ${group}.`]];
   },
   BackedOff: ({ group, backoff, offering }) => [
     `${offering ? `In ${group}, launching ${describeOffering(offering)}` : `Group ${group}`} is backed off after a failure (${backoff.reason}): ${backoff.message}`,
     'Mend that cause, or add a group to fall back on.',
   ],
-  AtMaximum: ({ group: { name, cloud, target }, spent }) => [
-    `Group ${name} has a maximum size of ${cloud.maxSize ?? 0}; it has ${target}${andPlanned(spent)}.`,
+  AtMaximum: ({ group: { name, cloud, target }, spent, isSupposed }) => [
+    `Group ${name} has a maximum size of ${cloud.maxSize ?? 0}; it has ${target}${andPlanned(spent, isSupposed)}.`,
     `Raise the maximum of group ${name}.`,
   ],
-  LeftToNextRun: ({ group, spent }) => [
-    `This run adds ${count(spent, 'node')} to group ${group.name}, the most that max-nodes-per-scaleup allows.`,
-    'Wait for the next run, or raise max-nodes-per-scaleup.',
-  ],
-  QuotaExceeded: ({ quota: { name, used, limit }, asked, amount, spent }) => [
-    `A node needs ${amount} of quota ${name}; ${used} of ${limit} are in use${asked > 0 ? `, with ${figure(asked)} more asked for` : ''}${andPlanned(spent)}.`,
+  LeftToNextRun: ({ group, spent, isSupposed }) =>
+    isSupposed
+      ? [
+          `One run adds at most ${count(spent, 'node')} to group ${group.name}, and a gang is bought in one run.`,
+          'Raise max-nodes-per-scaleup.',
+        ]
+      : [
+          `This run adds ${count(spent, 'node')} to group ${group.name}, the most that max-nodes-per-scaleup allows.`,
+          'Wait for the next run, or raise max-nodes-per-scaleup.',
+        ],
+  QuotaExceeded: ({ quota: { name, used, limit }, asked, amount, spent, isSupposed }) => [
+    `A node needs ${amount} of quota ${name}; ${used} of ${limit} are in use${asked > 0 ? `, with ${figure(asked)} more asked for` : ''}${andPlanned(spent, isSupposed)}.`,
     `Raise the ${name} quota.`,
   ],
-  AtClusterLimit: ({ total: { setting, max, unit }, present, amount, spent }) => [
-    `The maximum in ${setting} is ${max} ${unit}; a node counts for ${figure(amount)}, the cluster has ${figure(present)}${andPlanned(spent)}.`,
+  AtClusterLimit: ({ total: { setting, max, unit }, present, amount, spent, isSupposed }) => [
+    `The maximum in ${setting} is ${max} ${unit}; a node counts for ${figure(amount)}, the cluster has ${figure(present)}${andPlanned(spent, isSupposed)}.`,
     `Raise ${setting}.`,
   ],
   Uncountable: ({ total, unreadable }) => {

@@ -98,12 +98,16 @@ const WORDING: Wording<NodeBlocker, NodeReason, PlanContext> = {
   Utilized: ({ resource, requested, offered, share, setting, threshold }) => [
     `Its pods request ${describeAmount(resource, requested)} of ${describeAmount(resource, offered)} ${resource} (${percent(share)}), and ${setting} is ${percent(threshold)}.`,
   ],
-  WantedByPendingPods: ({ pods }) => [
-    `Its room is needed for pending pod ${pods[0]?.id}${pods.length > 1 ? ` and ${pods.length - 1} more` : ''}.`,
-  ],
+  WantedByPendingPods: ({ pods: [pod, ...more] }) =>
+    pod?.controller?.kind === 'ProvisioningRequest'
+      ? ['HeldForRequest', [`Its room is held for ProvisioningRequest ${pod.namespace}/${pod.controller.name}.`]]
+      : [`Its room is needed for pending pod ${pod?.id}${more.length > 0 ? ` and ${more.length} more` : ''}.`],
   HoldsHeadroom: ({ spareOf: group }) => {
     if (!group)
-      return ['Without it there would be less free room than the setting headroom asks for.', 'Lower the headroom.'];
+      return [
+        'Without it there would be less free room than the setting headroom, or a CapacityBuffer, asks for.',
+        'Lower the headroom.',
+      ];
     const message = `Group ${group.name} keeps ${count(group.spares.wanted, 'spare node')}, and this is one.`;
     return [message, 'Lower nodes in the setting headroom.'];
   },

@@ -1,12 +1,13 @@
-import type { GroupVerdict, PodVerdict } from '../../model/plan.ts';
+import type { GangVerdict, GroupVerdict, PodVerdict } from '../../model/plan.ts';
 import type { Pod } from '../../model/pod.ts';
 import type { PodReason } from '../../model/reasons/pods.ts';
 import { compareText, count, listOf, sentences } from '../../model/text.ts';
 import { formatDuration } from '../../model/time.ts';
 import type { Obstacle } from '../../scheduling/types.ts';
+import type { Gang } from '../demand/gangs.ts';
 import { DELAY_ANNOTATION } from '../demand/pending-pods.ts';
 import { podsIn } from '../demand/requests.ts';
-import type { Unplaced } from '../provision/misses.ts';
+import type { GangBlocker, Miss, Unplaced } from '../provision/misses.ts';
 import type { Destination, Placement, Provision } from '../provision/provision.ts';
 import type { PlanContext } from '../state/fleet.ts';
 import { describeMiss } from './groups.ts';
@@ -31,6 +32,26 @@ const OBSTACLE_FIXES: Record<Obstacle['kind'], string> = {
   CannotJudge: 'Add a node for it by hand, or raise a group’s minimum.',
 };
 
+const describeMisses = (misses: readonly Miss[], { now }: PlanContext): GroupVerdict[] =>
+  misses.map((miss) => ({ group: miss.pool.name, ...describeMiss(miss, now) }));
+
+export function describeGangBlocker(
+  { kind, id, least }: Gang,
+  blocker: GangBlocker,
+  context: PlanContext,
+): Pick<GangVerdict, 'reason' | 'message' | 'fix' | 'until' | 'groups'> {
+  const { kind: reason, missing } = blocker;
+  const groups = blocker.kind === 'GangDoesNotFit' ? describeMisses(blocker.misses, context) : [];
+  const needs = `${kind} ${id} needs room for ${count(least, 'pod')} together`;
+  const [message, fix] = {
+    GangDoesNotFit: [`${needs}. ${missing} of them would get no node, so none is bought.`, groups[0]?.fix],
+    GangLacksMembers: [`${needs}, and only ${least - missing} exist and may buy a node, so none is bought.`],
+    GangTooMuchWork: [`${needs}, which is more work to plan than max-planning-steps allows.`, RAISE_STEPS],
+    NoCapacity: [`${needs}. Ready nodes lack room for ${missing} of them, and its class buys none.`],
+  }[reason];
+  return { reason, message: message ?? '', fix, until: groups[0]?.until, groups };
+}
+
 const WORDING: Wording<Unplaced['blocker'], PodReason, PlanContext> = {
   Terminating: () => ['The pod is being deleted.'],
   Gated: ({ gates }) => [
@@ -41,6 +62,14 @@ const WORDING: Wording<Unplaced['blocker'], PodReason, PlanContext> = {
     `Its priority of ${priority} is below the expendable-pods-priority-cutoff of ${settings['expendable-pods-priority-cutoff']}, so it buys no node.`,
     'Give it a higher priority, or lower the cutoff.',
   ],
+  ConsumesRequest: ({ request }) => [
+    `The pod is to use the room of ProvisioningRequest ${request}, so it buys no node itself.`,
+    'If that booking is over, create a new request, or remove the pod’s consume-provisioning-request annotation.',
+  ],
+  WaitingForGang: ({ gang, why }, context) => {
+    const { message, fix } = describeGangBlocker(gang, why, context);
+    return [message, fix];
+  },
   NotTriedYet: () => [
     'The scheduler has not found the pod unschedulable, so it may need no new node.',
     'If this lasts, check that the scheduler runs.',
@@ -76,8 +105,8 @@ const WORDING: Wording<Unplaced['blocker'], PodReason, PlanContext> = {
 };
 
 export function describeUnplaced(blocker: Unplaced['blocker'], context: PlanContext): Said {
-  const misses = blocker.kind === 'NoGroupCanHelp' ? (blocker.misses ?? []) : [];
-  const groups = misses.map((miss) => ({ group: miss.pool.name, ...describeMiss(miss, context.now) }));
+  const cause = blocker.kind === 'WaitingForGang' ? blocker.why : blocker;
+  const groups = describeMisses(('misses' in cause && cause.misses) || [], context);
   return { ...word(WORDING, blocker, context), groups };
 }
 

@@ -1,6 +1,7 @@
 import pLimit from 'p-limit';
 import type { Outcome, Plan } from '../../model/plan.ts';
 import type { Acting } from './acting.ts';
+import { answer } from './answering.ts';
 import { forget } from './forgetting.ts';
 import { launch } from './launching.ts';
 import { label, mark, restore, unmark } from './marking.ts';
@@ -48,6 +49,7 @@ export async function act(
     ...(await each(plan.unsurge, unsurge)),
     ...(await each(plan.restore, restore)),
     ...(await each(plan.unmark, unmark)),
+    ...(await each(plan.answer, answer)),
     ...(await each(plan.withdraw, withdraw)),
     ...(await each(plan.unprotect, unprotect)),
     ...(await byGroup(plan.remove, remove)),

@@ -17,12 +17,13 @@ const ORDERS_AT_ONCE = 10;
 
 type Wanted = Omit<PoolLaunch, 'pool'>;
 
-function ordersFor({ count, offerings, repeats }: Wanted): Order[] {
-  if (repeats) return [{ token: repeats, count, offerings }];
+function ordersFor({ count, repeats, offerings, atomic }: Wanted): Order[] {
+  const terms = { offerings, ...(atomic && { atomic }) };
+  if (repeats) return [{ token: repeats, count, ...terms }];
   return Array.from({ length: Math.ceil(count / MOST_VMS_PER_ORDER) }, (_, index) => ({
     token: randomUUID(),
     count: Math.min(MOST_VMS_PER_ORDER, count - index * MOST_VMS_PER_ORDER),
-    offerings,
+    ...terms,
   }));
 }
 

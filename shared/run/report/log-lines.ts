@@ -1,6 +1,7 @@
 import type { NodeVerdict, Outcome, Plan } from '../../model/plan.ts';
+import { lacksRoom } from '../../model/plan.ts';
 import type { LogLine } from '../../model/ports/telemetry.ts';
-import { count, listOf } from '../../model/text.ts';
+import { count, listOf, sentences } from '../../model/text.ts';
 import { describeLaunch, describeResize } from '../../planning/verdicts/growth.ts';
 import { type FinishedRun, findingFact, ownFindings } from './finished-run.ts';
 import type { Journal } from './journal.ts';
@@ -11,7 +12,13 @@ const MOST_LINES_OF_A_KIND = 200;
 const NEVER_AGAIN = Number.POSITIVE_INFINITY;
 
 /** A node that is simply in use, or on its way to being so, is no decision worth a line. */
-const UNREMARKABLE: readonly NodeVerdict['reason'][] = ['Utilized', 'NotChecked', 'Starting', 'WantedByPendingPods'];
+const UNREMARKABLE: readonly NodeVerdict['reason'][] = [
+  'Utilized',
+  'NotChecked',
+  'Starting',
+  'WantedByPendingPods',
+  'HeldForRequest',
+];
 
 const SEVERITIES = { Done: 'info', Waiting: 'info', Skipped: 'warning', Failed: 'error' } as const;
 
@@ -57,6 +64,18 @@ function podLines({ result }: FinishedRun, journal: Journal): LogLine[] {
     const fields = { reason, pods: pods.slice(0, MOST_NAMES), podCount: pods.length };
     return [{ severity: reason === 'NoGroupCanHelp' ? 'warning' : 'info', message, fields }];
   });
+}
+
+function gangLines({ result }: FinishedRun, journal: Journal): LogLine[] {
+  return result.gangs
+    .filter(({ reason }) => reason !== 'RequestEnded')
+    .slice(0, MOST_LINES_OF_A_KIND)
+    .filter(({ kind, gang, reason, groups }) => journal.isNews(`${kind} ${gang} ${reason} ${groups[0]?.reason}`))
+    .map(({ kind, gang, reason, missing, message, groups: [miss] }) => ({
+      severity: lacksRoom({ reason, missing }) ? 'warning' : 'info',
+      message: sentences(message, miss?.message),
+      fields: { reason, kind, gang, missing },
+    }));
 }
 
 function nodeLines({ result, snapshot }: FinishedRun, journal: Journal): LogLine[] {
@@ -114,6 +133,8 @@ function findingLines(run: FinishedRun, journal: Journal): LogLine[] {
 /** One line for each decision that is new. */
 export function decisionLines(run: FinishedRun, journal: Journal): LogLine[] {
   const verdicts =
-    run.role === 'scaler' ? [...podLines(run, journal), ...nodeLines(run, journal)] : instanceLines(run, journal);
+    run.role === 'scaler'
+      ? [...gangLines(run, journal), ...podLines(run, journal), ...nodeLines(run, journal)]
+      : instanceLines(run, journal);
   return [...findingLines(run, journal), ...verdicts, ...dryRunLines(run, journal), ...outcomeLines(run)];
 }

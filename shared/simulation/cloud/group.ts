@@ -147,8 +147,11 @@ export class SimulatedGroup {
     this.#followSoon();
   }
 
-  obstructionTo(model: Model): Obstruction | undefined {
-    const scarcity = this.scarcities.find((each) => !each.left && concerns(each, model));
+  /** `besides` are VMs that would be launched first. */
+  obstructionTo(model: Model, besides: readonly Model[] = []): Obstruction | undefined {
+    const isSpent = (each: Scarcity): boolean =>
+      (each.left ?? 0) <= besides.filter((other) => concerns(each, other)).length;
+    const scarcity = this.scarcities.find((each) => isSpent(each) && concerns(each, model));
     return this.obstruction ?? scarcity ?? this.#region.quotaObstruction(model.quotaUse, 1);
   }
 

@@ -86,6 +86,7 @@ export class SimulatedCluster extends ClusterObjects {
       daemonSets: this.controllers.daemonSets,
       deployments: this.controllers.deployments,
       budgets: apps.flatMap((deployed) => this.controllers.budgetsOf(deployed)),
+      podGroups: [...this.gangs.podGroups.values()],
       storage: NO_STORAGE,
       namespaces: [...new Set(apps.map(({ app }) => namespaceOf(app)))].map((name) => ({ name, labels: {} })),
       undecodable,

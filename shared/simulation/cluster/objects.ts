@@ -1,11 +1,13 @@
 import type { Node } from '../../model/node.ts';
 import type { Pod } from '../../model/pod.ts';
 import type { Surroundings } from '../surroundings.ts';
+import { GangObjects } from './gangs.ts';
 
 /** The cluster's nodes and pods. An object is replaced, never changed, so what a run has read stays as it was. */
 export class ClusterObjects {
   readonly nodes = new Map<string, Node>();
   readonly pods = new Map<string, Pod>();
+  readonly gangs = new GangObjects();
   /** Pending pods are under the empty name. */
   readonly #byNode = new Map<string, Map<string, Pod>>();
   readonly #surroundings: Surroundings;

@@ -51,7 +51,7 @@ export function clusterPort(
   sender: SimulatedProcess,
   carry: Carrier,
 ): ClusterPort {
-  const { stores } = cluster;
+  const { stores, gangs } = cluster;
   const listNodes: Cluster['listNodes'] = (signal) => carry({ method: 'listNodes' }, () => cluster.listNodes(), signal);
   return {
     endpointFromCloud: cluster.endpointFromCloud,
@@ -66,7 +66,20 @@ export function clusterPort(
         freshness === 'NotRead' ? [] : carry({ method: 'listPendingPods', freshness }, listPending, signal),
       ]);
       const { rivals, priorities, controls } = cluster;
-      return { nodes: nodes.items, undecodable: nodes.undecodable, pendingPods, rivals, priorities, controls, mayLag };
+      const asking = {
+        provisioningRequests: [...gangs.requests.values()],
+        podTemplates: [...gangs.templates.values()],
+      };
+      return {
+        ...asking,
+        nodes: nodes.items,
+        undecodable: nodes.undecodable,
+        pendingPods,
+        rivals,
+        priorities,
+        controls,
+        mayLag,
+      };
     },
     readWorkloads: (signal, freshness) =>
       carry({ method: 'readWorkloads', freshness }, () => cluster.readWorkloads(freshness), signal),
@@ -86,6 +99,10 @@ export function clusterPort(
     releasePod: (pod, readyReplicas, signal) =>
       carry({ method: 'releasePod', pod }, () => cluster.releasePod(pod, readyReplicas), signal),
     returnPod: (pod, signal) => carry({ method: 'returnPod', pod }, () => cluster.returnPod(pod), signal),
+    setConditions(request, conditions, signal) {
+      const serve = (): void => gangs.setConditions(request, conditions, surroundings.timeline.now);
+      return carry({ method: 'setConditions', request, conditions }, serve, signal);
+    },
     deleteNode(node, signal) {
       const serve = (): void => {
         if (cluster.nodes.get(node.name)?.uid === node.uid) cluster.deleteNode(node.name);

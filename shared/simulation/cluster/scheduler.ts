@@ -51,6 +51,8 @@ export class Scheduler {
     const berths = this.berths();
     const hopeless = new Set<PodSpec>();
     for (const pod of queue.sort((a, b) => b.spec.priority - a.spec.priority)) {
+      for (const { spec } of (!hopeless.has(pod.spec) && this.#objects.gangs.heldWith(pod, queue, berths)) || [])
+        hopeless.add(spec);
       const open = hopeless.has(pod.spec) ? [] : berthsThatTake(pod, berths);
       if (open.length > 0) {
         this.#assign(

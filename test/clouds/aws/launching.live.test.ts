@@ -38,6 +38,19 @@ describe('a pool', () => {
     pool = { name: 'general', 'launch-templates': templates, subnets: market.subnets, requirements: [SPOT] };
   });
 
+  test.each(['on-demand', 'spot'])('launches all of an atomic %s order, or none', async (capacityType) => {
+    const { launch } = await withPool();
+    const withStock = (stock) => {
+      market.refuse = (type, zone) => (stock-- > 0 ? undefined : soldOut(type, zone));
+      return launch({ ...orderOf(3, at('m5.large', A, capacityType)), atomic: true });
+    };
+    expect([await withStock(2), await market.vms()]).toMatchObject([
+      { instances: [], failures: [{ reason: 'Stockout' }] },
+      [],
+    ]);
+    expect((await withStock(3)).instances).toHaveLength(3);
+  });
+
   test('offers each type in each zone, with its price and Karpenter’s labels, and keeps them out of memory', async () => {
     const { group, discovery, look, cloud } = await withPool({ limits: { cpu: 100, memory: '1Gi', nodes: 5 } });
     expect(group).toMatchObject({ isPool: true, targetSize: 0, holds: [], advice: [] });

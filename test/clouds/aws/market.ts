@@ -120,23 +120,28 @@ export async function openMarket({ proxy, ec2, autoScaling }) {
     const TagSpecifications = request.TagSpecification.filter(({ ResourceType }) => ResourceType !== 'fleet').map(
       ({ ResourceType, Tag }) => ({ ResourceType, Tags: Tag }),
     );
-    const [fleetInstanceSet, errorSet] = [[], []];
+    const options = lifecycle === 'spot' ? request.SpotOptions : request.OnDemandOptions;
+    const { MinTargetCapacity = 0, SingleAvailabilityZone, SingleInstanceType } = options ?? {};
+    if (MinTargetCapacity > 0 && ![SingleAvailabilityZone, SingleInstanceType].includes('true'))
+      return failure(call, 400, 'InvalidParameterCombination');
+    const [available, fleetInstanceSet, errorSet] = [[], [], []];
     for (const { InstanceType, SubnetId, LaunchTemplate } of choices.sort((a, b) => rank(a) - rank(b))) {
       const entry = {
         lifecycle,
         launchTemplateAndOverrides: { overrides: { instanceType: InstanceType, subnetId: SubnetId } },
       };
-      while (fleetInstanceSet.length < TotalTargetCapacity) {
+      while (available.length < TotalTargetCapacity) {
         const [errorCode, errorMessage] = market.refuse(InstanceType, zoneOf(SubnetId), lifecycle) ?? [];
         if (errorCode) {
           errorSet.push({ ...entry, errorCode, errorMessage });
           break;
         }
         const InstanceMarketOptions = lifecycle === 'spot' ? { MarketType: 'spot' } : undefined;
-        const id = await run({ InstanceType, SubnetId, LaunchTemplate, TagSpecifications, InstanceMarketOptions });
-        fleetInstanceSet.push({ ...entry, instanceType: InstanceType, instanceIds: [id] });
+        available.push([entry, { InstanceType, SubnetId, LaunchTemplate, TagSpecifications, InstanceMarketOptions }]);
       }
     }
+    for (const [entry, input] of available.length < MinTargetCapacity ? [] : available)
+      fleetInstanceSet.push({ ...entry, instanceType: input.InstanceType, instanceIds: [await run(input)] });
     return ec2Result(call, { fleetId: `fleet-${request.ClientToken}`, fleetInstanceSet, errorSet });
   });
 

@@ -57,6 +57,7 @@ function requestOf(pad: Launchpad, order: Order): CreateFleetRequest {
     [CONFIG_TAG]: configOf(pad.pool),
     [`kubernetes.io/cluster/${pad.cluster}`]: 'owned',
   }).map(([Key, Value]) => ({ Key, Value }));
+  const least = order.atomic && { MinTargetCapacity: order.count, SingleAvailabilityZone: true };
   return {
     Type: 'instant',
     ClientToken: order.token,
@@ -67,8 +68,8 @@ function requestOf(pad: Launchpad, order: Order): CreateFleetRequest {
     },
     // The order knows what is prepaid, so on-demand follows it and not EC2's prices.
     ...(isSpot
-      ? { SpotOptions: { AllocationStrategy: 'price-capacity-optimized' } }
-      : { OnDemandOptions: { AllocationStrategy: 'prioritized' } }),
+      ? { SpotOptions: { AllocationStrategy: 'price-capacity-optimized', ...least } }
+      : { OnDemandOptions: { AllocationStrategy: 'prioritized', ...least } }),
     TagSpecifications: (['fleet', 'instance', 'volume'] as const).map((ResourceType) => ({ ResourceType, Tags })),
   };
 }

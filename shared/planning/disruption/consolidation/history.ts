@@ -80,7 +80,7 @@ export class ConsolidationHistory {
         [group.blockers.grow?.kind, group.backoff?.reason, wasInterruptedLately(group, now)],
         ...(group.offerings ? [group.offerings.all.filter((each) => !group.backoffOf(each)).length] : []),
       ]),
-      [fleet.readiness.headroom, snapshot.priorities, settings],
+      [fleet.readiness.headroom, snapshot.priorities, settings, ...(snapshot.capacityBuffers ?? [])],
     ];
     this.#state = { state: hash('sha1', JSON.stringify(facts), 'base64url'), at: now };
     const last = memory.nothingToSwap;

@@ -1,5 +1,5 @@
-import type { Pod } from '../model/pod.ts';
-import { boundPodsOf, type Snapshot } from '../model/snapshot.ts';
+import type { Pod } from './pod.ts';
+import { boundPodsOf, type Snapshot } from './snapshot.ts';
 
 /** The letters of a pod template's hash, for a pod whose label does not give it. */
 const TEMPLATE_HASH = /-[bcdfghjklmnpqrstvwxz2456789]{5,10}$/;
