@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { MINUTE } from '../../shared/model/time.ts';
+import { offeringsOf } from './pools.ts';
 import { scenarioOf } from './scenario.ts';
 import { Trial } from './trial.ts';
 import { UPSETS } from './upsets.ts';
@@ -39,6 +40,23 @@ test.each([
 
 test('on gcp it buys twice only if the token has gone with the memory', async () => {
   expect(await risksAfter('freezeBeforeSend', 'gcp', UPSETS.lostMemory)).toEqual(['Google growth sent after a freeze']);
+});
+
+/** The memory is lost just after a pool's first launch. */
+async function risksOfListing(listingDelay) {
+  const groups = [{ name: 'p', offerings: offeringsOf(), listingDelay, bootTime: 3 * MINUTE }];
+  const script = (trial) => {
+    const lose = () => trial.memoryLostAt === 0 && UPSETS.lostMemory(trial);
+    trial.world.on('vmLaunched', () => trial.world.timeline.after(50_000, lose));
+  };
+  const world = { groups, apps: [{ name: 'web', requests: { cpu: 3000 } }] };
+  const quiet = { trouble: undefined, faults: new Set(), faultFor: () => undefined };
+  return (await new Trial({ ...scenarioOf(1), world, script, ...quiet }).play()).map(({ risk }) => risk);
+}
+
+test('a pool buys twice after lost memory only if the cloud lists its VM over a minute late', async () => {
+  expect(await risksOfListing(MINUTE)).toEqual([]);
+  expect(await risksOfListing(4 * MINUTE)).toEqual(['memory lost while a new VM of a pool is not listed']);
 });
 
 test('a freeze just after sending risks nothing', async () => {

@@ -84,7 +84,7 @@ export function nothingTwice(trial, breach) {
             ({ call, servedAt }) =>
               call.group.name === vm.group.name && vm.launchedAt - servedAt >= 0 && vm.launchedAt - servedAt <= FRESH,
           );
-    const isComing = ({ name, group, launchedAt, isUnlisted }) => {
+    const isComing = ({ name, group, launchedAt, isUnlisted, token }) => {
       const node = world.cluster.nodes.get(name);
       const lacksDevices = group.spec.late && node && !(DEVICE in node.allocatable);
       const isFree =
@@ -92,7 +92,9 @@ export function nothingTwice(trial, breach) {
         ((lacksDevices || isUnregistered(node)) &&
           !world.cluster.podsOn(name).some(mustMove) &&
           !trial.disturbed.has(name));
-      return isFree && !isUnlisted && world.now - launchedAt < (node ? 4 : 2) * MINUTE;
+      // An order launches at once, so its VM has all of the provision time but what the clocks may differ by.
+      const minutes = node ? 4 : token ? 3.5 : 2;
+      return isFree && !isUnlisted && world.now - launchedAt < minutes * MINUTE;
     };
     return [...world.cloud.groups.values()]
       .filter((group) => mayChange(group) && group !== trial.troubledGroup && !failing.has(group))
