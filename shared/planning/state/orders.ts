@@ -62,7 +62,8 @@ export function afterAnswers(memory: GroupMemory, answers: readonly Answer[], oc
       zone,
       capacityType,
     }));
-    return vms.length > 0 ? [{ ...open, offerings: [], vms }] : [];
+    // It may be a repeat that launched them, minutes after the order was first sent.
+    return vms.length > 0 ? [{ ...open, at: now, offerings: [], vms }] : [];
   });
   const failures = answers.flatMap((answer) => failuresOf(answer, now));
   const spotFailed = answers.some((answer) => isShort(answer) && answer.order.offerings[0]?.capacityType === 'spot');
