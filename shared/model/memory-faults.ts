@@ -58,6 +58,7 @@ function groupParts(path: string, group: GroupMemory): Part[] {
       waits: { keepUntil: verification?.keepUntil },
       sizes: { size: verification?.size },
     },
+    { path: `${path}missed.`, events: { joinedAt: group.missed?.joinedAt } },
     { path: `${path}unhelped.`, waits: unhelped },
     { path: `${path}spotShortAt.`, events: Object.fromEntries(group.spotShortAt?.entries() ?? []) },
     ...Object.entries(group.measured ?? {}).map(([size, { joinedAt }]) => ({

@@ -115,6 +115,8 @@ const groupMemory = fields({
   backoff: backoff.optional(),
   /** By the estimate's cpu, memory and pods. */
   measured: z.record(z.string(), measured).optional(),
+  /** The disk drivers' labels that a pool's members did not get, and when the newest of them joined. */
+  missed: fields({ labels: z.array(z.string()), joinedAt: instant }).optional(),
   orders: z.array(openOrder).optional(),
   /** By `offeringKey`. */
   offeringBackoffs: z.record(z.string(), backoff).optional(),

@@ -133,6 +133,30 @@ describe('a pool', () => {
     expect(state().launches).toBe(2);
   });
 
+  it('counts from the answer the VMs that only a late repeat has launched', async () => {
+    const { runFor, state } = await given({ ...POOL, listingDelay: 3 * MINUTE, bootTime: 3 * MINUTE });
+    await runFor(
+      4 * MINUTE,
+      onLaunch(() => Promise.reject(new Error('Timed out.'))),
+    );
+    await runFor(6 * MINUTE);
+    expect(state()).toEqual({ launches: 2, pending: 0 });
+  });
+
+  it('buys nothing for pods that need a disk driver which does not run on its members', async () => {
+    const label = { 'topology.ebs.csi.aws.com/zone': 'zone-a' };
+    const groups = [
+      { name: 'p', ...POOL, members: POOL.offerings.slice(0, 1) },
+      { name: 'disks', size: 1, maxSize: 1, labels: label },
+    ];
+    const { runFor, world } = await simulate({
+      groups,
+      apps: [{ name: 'db', replicas: 2, requests: { cpu: 3000 }, nodeSelector: label }],
+    });
+    await runFor(4 * MINUTE);
+    expect(world.meter().launches).toBe(0);
+  });
+
   it('reaps none of its working VMs when the node list is suddenly empty', async () => {
     const { runFor, group, world, resize } = await given(POOL, 5);
     await runFor(16 * MINUTE);

@@ -11,7 +11,7 @@ import type { FleetNode, FleetOffering, JoiningVm, Offerings } from './fleet.ts'
 import type { GroupScope } from './members.ts';
 import { noticeFinder } from './notices.ts';
 import { backOffOfferings, backoffFinder, followOfferingBackoffs, type OfferingFailure } from './offering-backoff.ts';
-import { correctedTemplates, declaredOfferings } from './pool-templates.ts';
+import { type Corrections, declaredOfferings } from './pool-templates.ts';
 import type { Templates } from './template.ts';
 
 export const choosesZone = (group: NodeGroup, settings: Settings): boolean =>
@@ -34,8 +34,7 @@ export function zoneOfferings(
   return listed(all, ({ zone }) => offeringKey({ zone }));
 }
 
-export function poolOfferings(pool: NodeGroup, measured: GroupMemory['measured'], scope: GroupScope): Offerings {
-  const templateOf = correctedTemplates(pool, measured, scope);
+export function poolOfferings(pool: NodeGroup, { templateOf }: Corrections, scope: GroupScope): Offerings {
   const all = Array.from(declaredOfferings(pool, scope.settings).values(), (each) => {
     const { hourlyPrice, quotaUse = pool.quotaUse } = each.declared;
     return { id: each.id, key: each.key, template: templateOf(each), hourlyPrice, quotaUse };

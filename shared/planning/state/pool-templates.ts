@@ -1,13 +1,14 @@
 // What the node of each of a pool's offerings will be like.
 
 import type { GroupMemory, Measured } from '../../model/memory.ts';
+import type { Node } from '../../model/node.ts';
 import { instanceKey, type NodeGroup } from '../../model/node-group.ts';
 import { type OfferingId, offeringKey, type PoolOffering } from '../../model/offering.ts';
 import { isDevice, type Resources } from '../../model/quantity.ts';
 import type { Labels } from '../../model/selectors.ts';
 import type { Settings } from '../../model/settings/settings.ts';
 import { compareText } from '../../model/text.ts';
-import { DAY } from '../../model/time.ts';
+import { DAY, HOUR } from '../../model/time.ts';
 import {
   CAPACITY_TYPE_LABEL,
   INSTANCE_TYPE_LABEL,
@@ -18,7 +19,7 @@ import {
 import { staticRequestsOf } from './learning.ts';
 import type { GroupScope } from './members.ts';
 import { isPassingTaint } from './passing-taints.ts';
-import { teachersOf } from './teachers.ts';
+import { absentDiskLabels, teachersOf } from './teachers.ts';
 import { asTemplate, type Template } from './template.ts';
 
 export interface DeclaredOffering {
@@ -77,7 +78,7 @@ const below = (estimate: Resources, real: Resources): Resources =>
   );
 
 /** What the newest member of each size has less of than was estimated. It outlasts the member, which would else be bought again. */
-export function measure(pool: NodeGroup, earlier: GroupMemory['measured'], scope: GroupScope): GroupMemory['measured'] {
+function measure(pool: NodeGroup, earlier: GroupMemory['measured'], scope: GroupScope): GroupMemory['measured'] {
   const { launchConfig } = pool;
   const declared = declaredOfferings(pool, scope.settings);
   const shown = new Map<string, Measured>();
@@ -99,26 +100,46 @@ export function measure(pool: NodeGroup, earlier: GroupMemory['measured'], scope
   return all.length > 0 ? Object.fromEntries(all.slice(0, MOST_MEASURED)) : undefined;
 }
 
-/**
- * Returns an offering's template as the members correct it. One that is smaller than its estimate lowers that of every
- * type of the same size, so that a pod which it could not take does not try each of them in turn.
- */
-export function correctedTemplates(
-  pool: NodeGroup,
-  measured: GroupMemory['measured'],
+/** The disk labels that its members do not get. Without members that holds for an hour, and then a node may be bought to see. */
+function missLabels(
+  teachers: readonly Node[],
+  earlier: GroupMemory['missed'],
   scope: GroupScope,
-): (offering: DeclaredOffering) => Template {
+): GroupMemory['missed'] {
+  const [newest] = teachers;
+  if (!newest) return earlier && scope.now < earlier.joinedAt + HOUR ? earlier : undefined;
+  const labels = absentDiskLabels(teachers, earlier?.labels ?? [], scope);
+  return labels.length > 0 ? { labels, joinedAt: newest.createdAt } : undefined;
+}
+
+export interface Corrections {
+  readonly memory: Pick<GroupMemory, 'measured' | 'missed'>;
+  templateOf(offering: DeclaredOffering): Template;
+}
+
+/**
+ * How the members correct the offerings. One that is smaller than its estimate lowers that of every type of the same
+ * size, so that a pod which it could not take does not try each of them in turn.
+ */
+export function correctionsOf(pool: NodeGroup, earlier: GroupMemory, scope: GroupScope): Corrections {
   const members = teachersOf(pool, scope);
   const teachers = members.map(({ name }) => name);
   const staticRequests = staticRequestsOf(members, scope);
-  return ({ template, size }) => {
-    const { allocatable } = template;
-    const real = measured?.[size]?.allocatable;
-    return {
-      ...template,
-      allocatable: real ? { ...allocatable, ...below(allocatable, real) } : allocatable,
-      teachers,
-      staticRequests,
-    };
+  const [measured, missed] = [measure(pool, earlier.measured, scope), missLabels(members, earlier.missed, scope)];
+  const without = (labels: Labels, keys: readonly string[]): Labels =>
+    Object.fromEntries(Object.entries(labels).filter(([key]) => !keys.includes(key)));
+  return {
+    memory: { measured, missed },
+    templateOf({ template, size }) {
+      const { allocatable, labels } = template;
+      const real = measured?.[size]?.allocatable;
+      return {
+        ...template,
+        labels: missed ? without(labels, missed.labels) : labels,
+        allocatable: real ? { ...allocatable, ...below(allocatable, real) } : allocatable,
+        teachers,
+        staticRequests,
+      };
+    },
   };
 }

@@ -26,7 +26,7 @@ import {
 import { stillOpen, targetWith } from './open-write.ts';
 import type { Ordered } from './orders.ts';
 import { earlyFailuresOf } from './out-of-service.ts';
-import { measure } from './pool-templates.ts';
+import { correctionsOf } from './pool-templates.ts';
 import { listPriceOf } from './prepaid.ts';
 import { sleepRecord } from './sleep.ts';
 import { teachersOf } from './teachers.ts';
@@ -59,8 +59,8 @@ export function surveyGroup(
   const isPriced = !cloud.isPool && Object.hasOwn(settings['hourly-price'], name);
   const hourlyPrice = isPriced ? settings['hourly-price'][name] : cloud.hourlyPrice;
   const inZones = choosesZone(cloud, settings) ? zoneOfferings(cloud, templates, hourlyPrice) : undefined;
-  const measured = cloud.isPool ? measure(cloud, earlier.measured, scope) : undefined;
-  const offerings = cloud.isPool ? poolOfferings(cloud, measured, scope) : inZones;
+  const corrections = cloud.isPool ? correctionsOf(cloud, earlier, scope) : undefined;
+  const offerings = corrections ? poolOfferings(cloud, corrections, scope) : inZones;
   const own: Shapes = { declared: cloud.template, template: templates?.after(0) };
   const shapesOf = (vm: Instance): Shapes => {
     const template = offerings?.of(vm)?.template;
@@ -128,7 +128,7 @@ export function surveyGroup(
       sleep,
       verification,
       earlyFailures,
-      measured,
+      ...corrections?.memory,
       orders,
       offeringBackoffs,
       spotShortAt: offeringBackoffs && earlier.spotShortAt,
