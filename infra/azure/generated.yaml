@@ -256,6 +256,7 @@ settings:
   - consolidate
   - consolidation-min-saving
   - consolidate-after
+  - consolidate-empty-after
   - max-node-age
   - rotate-outdated-nodes
   - drain-on-interruption

@@ -52,6 +52,11 @@ export const REPLACING_SETTINGS = {
     '30m',
     'A node is replaced only after its pods have stayed the same for this long. An eviction is taken to cost what an average pod does in this time.',
   ),
+  'consolidate-empty-after': setting(
+    duration,
+    '1m',
+    'With `consolidate`, a pool’s empty node waits this long in place of `scale-down-unneeded-time`, if that is longer.',
+  ),
   'max-node-age': optional(duration, 'Replace nodes that are older than this.'),
   'rotate-outdated-nodes': setting(
     boolean,

@@ -73,7 +73,7 @@ export type NodeBlocker =
       DrainTakenBack: NoFacts;
       GrowthComesFirst: NoFacts;
       OneAtATime: NoFacts;
-      UnneededWaiting: { waited: Millis; time: Millis };
+      UnneededWaiting: { waited: Millis; time: Millis; setting: string };
       UnreadyWaiting: { waited: Millis; time: Millis };
       CoolingDown: { group: string; after: 'add' | 'delete' | 'failure' };
       BeingVerified: { group: string };

@@ -88,7 +88,7 @@ const zoneOf = ({ node }: FleetNode): string => node.labels[ZONE_LABEL] ?? '';
 
 /** Higher goes first. Nodes already waiting keep their place, or a change of order would restart their clocks. */
 function rankOf({ member, empty, lostWork }: Candidate, now: Instant): number[] {
-  const waited = ownWait(member, now).until <= now ? 2 : Number(hasMark(member.node, 'unneeded'));
+  const waited = ownWait(member, empty, now).until <= now ? 2 : Number(hasMark(member.node, 'unneeded'));
   return [Number(member.health === 'unready'), waited, -lostWork, member.hourlyPrice ?? 0, Number(empty)];
 }
 

@@ -9,17 +9,22 @@ export type Wait = NodeBlocker & { readonly until: Instant };
 
 const NEVER: Instant = Number.NEGATIVE_INFINITY;
 
-/** The wait that runs on the node itself. */
-export function ownWait({ node, health, group: { settings } }: Member, now: Instant): Wait {
-  const [kind, since, time] =
-    health === 'unready'
-      ? (['UnreadyWaiting', node.readyChangedAt, settings['scale-down-unready-time']] as const)
-      : ([
-          'UnneededWaiting',
-          Math.min(markedSince(node, 'unneeded') ?? now, now),
-          settings['scale-down-unneeded-time'],
-        ] as const);
-  return { kind, waited: now - since, time, until: since + time };
+/**
+ * The wait that runs on the node itself. A pool's node was sized for pods that have ended, and the next pod would
+ * keep it although a smaller one would do. So consolidation lets it go sooner once it is empty.
+ */
+export function ownWait({ node, health, group: { settings, cloud } }: Member, isEmpty: boolean, now: Instant): Wait {
+  if (health === 'unready') {
+    const [since, time] = [node.readyChangedAt, settings['scale-down-unready-time']];
+    return { kind: 'UnreadyWaiting', waited: now - since, time, until: since + time };
+  }
+  const isSooner = settings['consolidate-empty-after'] < settings['scale-down-unneeded-time'];
+  const setting =
+    isEmpty && cloud.isPool && settings.consolidate && isSooner
+      ? 'consolidate-empty-after'
+      : 'scale-down-unneeded-time';
+  const [since, time] = [Math.min(markedSince(node, 'unneeded') ?? now, now), settings[setting]];
+  return { kind: 'UnneededWaiting', waited: now - since, time, setting, until: since + time };
 }
 
 /** Growth that failed added nothing, and must not hold up removals. Without any memory, the newest VM dates the last growth. */

@@ -172,8 +172,8 @@ const WORDING: Wording<NodeBlocker, NodeReason, PlanContext> = {
     'WaitingForTurn',
     ['It waits its turn, as nodes are replaced one at a time.', 'To replace several at once, set disruption-budget.'],
   ],
-  UnneededWaiting: ({ waited, time }) => [
-    `Unneeded for ${formatDuration(waited)} of ${formatDuration(time)} (scale-down-unneeded-time).`,
+  UnneededWaiting: ({ waited, time, setting }) => [
+    `Unneeded for ${formatDuration(waited)} of ${formatDuration(time)} (${setting}).`,
   ],
   UnreadyWaiting: ({ waited, time }) => [
     `NotReady for ${formatDuration(waited)} of ${formatDuration(time)} (scale-down-unready-time).`,

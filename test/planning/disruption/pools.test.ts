@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
 import { planUninstall } from '../../../shared/planning/uninstall.ts';
-import { NOW, pod, taint, vmId } from '../../support/documents.ts';
+import { group, NOW, pod, taint, unneededFor, vmId } from '../../support/documents.ts';
 import { inputOf, planOf } from '../../support/planning.ts';
 import { launched, offering, pool } from '../../support/pools.ts';
 
@@ -26,6 +26,22 @@ it('lets an empty node go although the pool grows, and holds back one with pods'
   });
   expect(plan.remove.map(({ node }) => node)).toEqual(['p-0']);
   expect(plan.nodes.slice(1, 3).map(({ reason }) => reason)).toEqual(['CoolingDown', 'CoolingDown']);
+});
+
+it('with consolidate lets an empty node go after a minute, but no node with pods and none of a group', () => {
+  const taints = [unneededFor(2)];
+  const nodes = [{ of: SMALL, taints }, { of: SMALL, taints }, { of: LARGE }];
+  const given = [
+    pool('p', ALL, { nodes }),
+    group('w', { nodes: [{ taints }] }),
+    pod('light', { on: 'p-1' }),
+    pod('busy', { on: 'p-2', cpu: '3' }),
+  ];
+  const removed = (settings) =>
+    planOf(given, { 'scale-down-unneeded-time': '10m', ...settings }).remove.map(({ node }) => node);
+  expect(removed({ consolidate: true })).toEqual(['p-0']);
+  expect(removed({ consolidate: true, 'consolidate-empty-after': '5m' })).toEqual([]);
+  expect(removed({})).toEqual([]);
 });
 
 it('consolidates onto a cheaper type, and names only those that keep most of the saving', () => {

@@ -110,6 +110,7 @@ export function disruptionSettings(pools: readonly NodePool[], source: string, r
     'scale-down-unneeded-time': wait > 0 ? formatDuration(wait) : undefined,
     consolidate: consolidates,
     'consolidate-after': consolidates && wait > 0 ? formatDuration(wait) : undefined,
+    'consolidate-empty-after': consolidates && wait > 0 ? formatDuration(wait) : undefined,
     'max-node-age': expires ? formatDuration(Math.max(...all.map(({ expiry }) => expiry))) : undefined,
     'rotate-outdated-nodes': rotates,
     ...budgetSettings(all),

@@ -1,3 +1,4 @@
+import { isEmpty } from '../../simulation/occupants.ts';
 import { isCheckDue, type Method } from '../method.ts';
 import { ownWait } from '../waits.ts';
 
@@ -5,5 +6,8 @@ import { ownWait } from '../waits.ts';
 export const unneeded: Method = {
   name: 'Unneeded',
   needsRunningPods: (context) => isCheckDue(({ target, minimum }) => target > minimum.size, context),
-  claim: (member, { now }) => ({ urgency: 'Optional', waits: (coolDown) => [ownWait(member, now), coolDown] }),
+  claim: (member, scope) => ({
+    urgency: 'Optional',
+    waits: (coolDown) => [ownWait(member, isEmpty(member, scope), scope.now), coolDown],
+  }),
 };
