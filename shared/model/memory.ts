@@ -182,7 +182,13 @@ const replacement = fields({
 });
 
 /** The groups that have grown for a gang, from `since` on. At `at` it last waited for a node. */
-const gangPurchase = fields({ since: instant, at: instant, groups: z.array(z.string()) });
+const gangPurchase = fields({
+  since: instant,
+  at: instant,
+  groups: z.array(z.string()),
+  /** The other idle nodes that it has counted on. */
+  nodes: z.array(z.string()).optional(),
+});
 
 const notes = z.record(z.string(), fields({ value: z.unknown(), expiresAt: instant }));
 

@@ -26,12 +26,22 @@ export function purchaseFor(gang: Gang, context: PlanContext): GangPurchase | un
     .filter(({ nodes, template }) => (template && suits(template)) || nodes.some(({ node }) => suits(node)))
     .map(({ name }) => name);
   const groups = [...new Set([...(remembered?.groups ?? []), ...suitable])].sort();
-  return { since: Math.min(gang.createdAt, remembered?.since ?? now), at: remembered?.at ?? startedAt, groups };
+  return {
+    ...remembered,
+    since: Math.min(gang.createdAt, remembered?.since ?? now),
+    at: remembered?.at ?? startedAt,
+    groups,
+  };
 }
 
-/** The nodes that have come since the gang was first bought for, and that no pod has taken. */
-export const idleNodesOf = (purchase: GangPurchase | undefined, scope: SimulationScope): FleetNode[] =>
-  scope.fleet.groups
-    .filter(({ name }) => purchase?.groups.includes(name))
-    .flatMap(({ nodes }) => nodes)
-    .filter((member) => member.node.createdAt >= (purchase?.since ?? 0) - CLOCK_SLACK && isEmpty(member, scope));
+export const cameFor = ({ groups, since }: GangPurchase, { node, group }: FleetNode): boolean =>
+  groups.includes(group?.name ?? '') && node.createdAt >= since - CLOCK_SLACK;
+
+/** The nodes that came for the gang or were held for it, and that no pod has taken. */
+export function idleNodesOf(purchase: GangPurchase | undefined, scope: SimulationScope): FleetNode[] {
+  if (!purchase) return [];
+  const held = new Set(purchase.nodes);
+  return scope.fleet.nodes.filter(
+    (member) => (held.has(member.node.name) || cameFor(purchase, member)) && isEmpty(member, scope),
+  );
+}

@@ -60,12 +60,14 @@ export function requestStates(scope: SimulationScope): RequestState[] {
   );
   let allowance = MOST_SIMULATED_PODS;
 
-  function podsOf({ name, podSets }: ProvisioningRequest): Pod[] {
+  /** Consumers that were created along with their request take its nodes one by one, as they come. */
+  function podsOf({ id: own, name, podSets }: ProvisioningRequest): Pod[] {
     const controller = { kind: 'ProvisioningRequest', name };
-    return podSets.flatMap(({ count, template: id }, set) => {
+    const pods = podSets.flatMap(({ count, template: id }, set) => {
       const template = templates.get(id);
       return template ? copiesOf({ ...template, controller }, `${name}(${set + 1})`, count) : [];
     });
+    return unconsumed(pods, consumers.get(own) ?? []);
   }
 
   function stateOf(request: ProvisioningRequest): RequestState {
@@ -76,7 +78,7 @@ export function requestStates(scope: SimulationScope): RequestState[] {
     if (bookedAt !== undefined) {
       const until = bookedAt + BOOKING_TIME;
       if (now >= until || isInFuture(bookedAt, now)) return { request, phase: 'BookingExpired' };
-      const pods = size > MOST_SIMULATED_PODS ? [] : unconsumed(podsOf(request), consumers.get(id) ?? []);
+      const pods = size > MOST_SIMULATED_PODS ? [] : podsOf(request);
       return { request, phase: 'Booked', pods, until };
     }
     // One that was written by hand has no date.
@@ -87,7 +89,15 @@ export function requestStates(scope: SimulationScope): RequestState[] {
     if (size > allowance) return { request, phase: 'Queued' };
     allowance -= size;
     const [pods, buysNothing] = [podsOf(request), className === CHECK_CAPACITY];
-    const gang: Gang = { origin: 'Gang', kind: 'ProvisioningRequest', id, pods, least: size, createdAt, buysNothing };
+    const gang: Gang = {
+      origin: 'Gang',
+      kind: 'ProvisioningRequest',
+      id,
+      pods,
+      least: pods.length,
+      createdAt,
+      buysNothing,
+    };
     return { request, phase: 'Open', gang };
   }
 

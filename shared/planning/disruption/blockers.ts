@@ -72,6 +72,7 @@ export type NodeBlocker =
       RepairStopped: { unhealthy: number; nodes: number; group?: string };
       DrainTakenBack: NoFacts;
       GrowthComesFirst: NoFacts;
+      GangComesFirst: { pod: Pod; node: string };
       OneAtATime: NoFacts;
       UnneededWaiting: { waited: Millis; time: Millis; setting: string };
       UnreadyWaiting: { waited: Millis; time: Millis };

@@ -72,6 +72,7 @@ function removeOntoDue(candidates: readonly Candidate[], { claims, due }: Resume
 /** Decides on every node in the room that provisioning has left: drains go on first, then replacements, then new removals. */
 export function disrupt(resumed: Resumed, provided: Provision, given: DisruptionScope): Disruptions {
   const { lifecycle, claims, due } = resumed;
+  lifecycle.held = provided.held;
   drainForced(resumed, provided, given);
   const reservedOn = ({ node }: FleetNode): readonly Pod[] => provided.reserved.get(node.name) ?? [];
   const isRequested = (member: FleetNode): boolean => claims.get(member)?.urgency === 'Requested';

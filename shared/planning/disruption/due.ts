@@ -28,6 +28,7 @@ export function dueNodes(methods: readonly Method[], context: PlanContext): DueN
 /** What ends with Davit's own work in hand. */
 const isQueued = (blocker: NodeBlocker): boolean =>
   blocker.kind === 'GrowthComesFirst' ||
+  blocker.kind === 'GangComesFirst' ||
   blocker.kind === 'OneAtATime' ||
   (blocker.kind === 'WaitingForTurn' && blocker.busy > 0) ||
   (blocker.kind === 'BudgetSpent' && blocker.isRecovering);
@@ -42,6 +43,7 @@ const PASSING: readonly NodeBlocker['kind'][] = [
   'BeingVerified',
   'NotChecked',
   'WantedByPendingPods',
+
   'TakesMovedPods',
 ];
 

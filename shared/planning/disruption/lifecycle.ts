@@ -6,6 +6,8 @@ import type { NodeState } from '../../model/plan.ts';
 import type { Pod } from '../../model/pod.ts';
 import { isReleased } from '../../model/surge.ts';
 import { DAY, HOUR, type Instant, MINUTE, type Millis } from '../../model/time.ts';
+import { landsOn } from '../../scheduling/lands-on.ts';
+import type { Host } from '../../scheduling/types.ts';
 import { isEmpty, matters, needsEviction, podsOf, podsToEvict } from '../simulation/occupants.ts';
 import type { SimulationScope } from '../simulation/simulation.ts';
 import type { FleetNode, Member } from '../state/fleet.ts';
@@ -115,6 +117,8 @@ export type Chooser = { readonly method?: string; readonly cause?: Cause };
 export class Lifecycle {
   readonly minimums: MinimumSizes;
   readonly parallelism: ParallelismBudget;
+  /** The nodes whose room is held for gangs. The scheduler would put an evicted pod there first, as they are emptiest. */
+  held: readonly Host[] = [];
   readonly #decisions = new Map<FleetNode, NodeDecision>();
   readonly #scope: DisruptionScope;
 
@@ -156,11 +160,20 @@ export class Lifecycle {
     const blocker =
       member.group.blockers.shrink ??
       this.parallelism.blocker(member, isEmpty(member, scope)) ??
+      this.#intrusion(member) ??
       podsToEvict(member, scope)
         .map((pod) => budgetBlocker(pod, scope))
         .find(Boolean);
     if (!blocker) this.drain(member, chooser);
     return blocker;
+  }
+
+  #intrusion(member: Member): NodeBlocker | undefined {
+    for (const pod of this.held.length > 0 && member.health === 'ready' ? podsToEvict(member, this.#scope) : []) {
+      const host = this.held.find(({ spec }) => landsOn(pod.spec, spec));
+      if (host) return { kind: 'GangComesFirst', pod, node: host.spec.name };
+    }
+    return undefined;
   }
 
   /** Takes a node that goes anyway out of the simulation, before provisioning. It does not wait for its turn. */

@@ -155,6 +155,13 @@ const asSupposed = (miss: Miss): Miss =>
     ? { ...miss, blockers: miss.blockers.map((each) => ('spent' in each ? { ...each, isSupposed: true } : each)) }
     : miss;
 
+/** A launch that has just failed is the news, where another group's maximum is as it always was. */
+function failuresFirst(misses: readonly Miss[]): Miss[] {
+  const hasFailure = (miss: Miss): boolean =>
+    miss.kind === 'CannotGrow' && miss.blockers.some(({ kind }) => kind === 'BackedOff');
+  return misses.toSorted((a, b) => Number(hasFailure(b)) - Number(hasFailure(a)));
+}
+
 /** `stranded` are the nodes of a launch that came short. They serve only if the gang needs no more. */
 function findRoom(
   { gang, core = [] }: Members,
@@ -197,7 +204,7 @@ function findRoom(
   const explain = (allows: Terms['allows']): GangBlocker =>
     search.suppose({ allows, sources: available }, () => {
       const { blocker } = unplacedAmong(podSets.filter(isWaiting).slice(0, 1), scope)[0] ?? {};
-      const misses = blocker?.kind === 'NoGroupCanHelp' ? (blocker.misses ?? []).map(asSupposed) : [];
+      const misses = blocker?.kind === 'NoGroupCanHelp' ? failuresFirst(blocker.misses ?? []).map(asSupposed) : [];
       return { kind: 'GangDoesNotFit', missing: countWaiting(podSets), misses };
     });
   const withAll = explain(isAny);

@@ -62,6 +62,8 @@ export interface Provision {
   readonly unmet: readonly (SizeRequest & { readonly blocker: GrowthBlocker })[];
   /** The present nodes that pods were given, with those pods. */
   readonly reserved: ReadonlyMap<string, readonly Pod[]>;
+  /** Those of them that a booking holds, or a gang that is about to start or still grows. */
+  readonly held: readonly Host[];
   /** How many pods were not planned for lack of steps. They might need any node. */
   readonly unplanned: number;
   /** The pods of the requests that do not really exist. */
@@ -220,6 +222,13 @@ export function provision(given: SimulationScope, requests: readonly Request[], 
   for (const [pod, host] of nominees) reserve(pod, host);
   for (const draft of [booked, scope.draft, reserving])
     for (const [pod, { host }] of draft?.assignments ?? []) reserve(pod, host);
+  const held = [
+    ...(booked?.assignments.values() ?? []).map(({ host }) => host),
+    // A PodGroup that has room may wait for its queue without end.
+    ...outcomes.flatMap(({ members, missing, hosts }) =>
+      members.gang.kind === 'PodGroup' && missing === 0 ? [] : hosts,
+    ),
+  ];
   return {
     placements: [
       ...nominees.map(([pod, host]): Placement => ({ pods: [pod], kind: 'nominated', nodes: [{ host }] })),
@@ -230,6 +239,7 @@ export function provision(given: SimulationScope, requests: readonly Request[], 
     gangs: outcomes,
     unmet: minimums.flatMap(({ request, blocker }) => (blocker ? { ...request, blocker } : [])),
     reserved,
+    held: [...new Set(held)].filter(({ spec }) => hosts.has(spec.name)),
     unplanned: deferred.length + (reserving ? 0 : roomTakers.length) + (booked ? 0 : podsOf('Booking').length),
     simulated,
     unhelpedIn: (group) => scope.unhelped.stored(group, needy),

@@ -22,8 +22,7 @@ function outcomeVerdict(outcome: GangOutcome, context: PlanContext): GangVerdict
     const said = describeGangBlocker(members.gang, blocker, context);
     const [, held] = members.blocked[0] ?? [];
     const cause = blocker.kind === 'GangLacksMembers' && held ? describeUnplaced(held, context) : undefined;
-    const givenBack =
-      surplus.length > 0 && `The ${count(surplus.length, 'idle node')} that came for it will be given back.`;
+    const givenBack = surplus.length > 0 && `The ${count(surplus.length, 'idle node')} that it had will be given back.`;
     const message = sentences(said.message, cause?.message, givenBack);
     return { ...subject, ...said, message, fix: cause?.fix ?? said.fix };
   }

@@ -102,6 +102,10 @@ const WORDING: Wording<NodeBlocker, NodeReason, PlanContext> = {
     pod?.controller?.kind === 'ProvisioningRequest'
       ? ['HeldForRequest', [`Its room is held for ProvisioningRequest ${pod.namespace}/${pod.controller.name}.`]]
       : [`Its room is needed for pending pod ${pod?.id}${more.length > 0 ? ` and ${more.length} more` : ''}.`],
+  GangComesFirst: ({ pod, node }) => [
+    'WaitingForTurn',
+    [`Its drain waits, as pod ${pod.id} could land on node ${node}, whose room is held for a gang.`],
+  ],
   HoldsHeadroom: ({ spareOf: group }) => {
     if (!group)
       return [

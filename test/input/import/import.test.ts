@@ -45,6 +45,11 @@ describe('davit import', () => {
     }
   });
 
+  it('carries the flag for ProvisioningRequests over', async () => {
+    const { stdout } = await runDavit('import --json -- --enable-provisioning-requests=true');
+    expect(JSON.parse(stdout).config).toMatchObject({ 'enable-provisioning-requests': true });
+  });
+
   it('reads standard input as Windows saves it, and flags after --', async () => {
     const piped = await runDavit('import --json', { input: `\uFEFF${manifest.replaceAll('\n', '\r\n')}` });
     expect(JSON.parse(piped.stdout)).toMatchObject(imported(manifest));

@@ -116,6 +116,11 @@ describe.each([
       ]);
     });
 
+    test('names the failure before a group that is too small', () => {
+      const { groups } = serve([group('0', { max: 2 }), partial({ max: 30 })]).gangs[0];
+      expect(groups.map(({ reason }) => reason)).toEqual(['BackedOff', 'AtMaximum']);
+    });
+
     test('takes the next group whole', () => {
       const plan = serve([partial(), group('b', { zone: 'zone-b' })], WAITS);
       expect([added(plan), removed(plan).length]).toEqual([{ b: 16 }, 12]);
@@ -129,6 +134,13 @@ describe.each([
     test('leaves new nodes to the usual waits if memory knows that they were not bought for it', () => {
       expect(removed(serve(partial(), WAITS, { memory: blankMemory(NOW - HOUR) }))).toEqual([]);
     });
+  });
+
+  test('gives back the older idle nodes that it counted on, whose wait each try would start again', () => {
+    const given = (failures) => [group('old', { nodes: 1, max: 1 }), group('w', { failures }), gang('train', 2)];
+    const { memory } = decide(given(), SERVING, { memory: blankMemory(NOW - HOUR) });
+    const failed = given([{ at: minutesAgo(0), reason: 'Stockout', message: 'Sold out.' }]);
+    expect(removed(serve(failed, WAITS, { memory }))).toEqual(['old-0']);
   });
 
   test('keeps what has come while its group is only busy', () => {
@@ -195,6 +207,20 @@ describe('a ProvisioningRequest', () => {
       ]);
   });
 
+  test('delays a drain whose pods could land in its room', () => {
+    const web = [group('w', { nodes: 2 }), pod('big', { on: 'w-0', cpu: '3' }), pod('web', { on: 'w-1' })];
+    const booked = request('train', 1, {
+      since: { Provisioned: 1 },
+      spec: { nodeSelector: { gpu: 'yes' }, tolerations: [{ operator: 'Exists' }] },
+    });
+    const withTaints = (...taints) => serve([web, group('gpu', { nodes: 1, labels: { gpu: 'yes' }, taints }), booked]);
+    expect(withTaints()).toMatchObject({
+      remove: [],
+      nodes: [{}, {}, { state: 'unneeded', reason: 'WaitingForTurn' }],
+    });
+    expect(removed(withTaints({ key: 'gpu', effect: 'NoSchedule' }))).toEqual(['w-1']);
+  });
+
   test('buys nothing for a booking that has lost a node', () => {
     expect(serve([group('w', { nodes: 1 }), request('train', 2, { since: { Provisioned: 1 } })]).grow).toEqual([]);
   });
@@ -210,6 +236,12 @@ describe('a ProvisioningRequest', () => {
       expect(added(planOf(waiting))).toEqual({ w: 1 });
     },
   );
+
+  test('buys no second node for a consumer that came early', () => {
+    const early = pod('rank-0', { on: 'w-0', cpu: '3', annotations: { [CONSUMES]: 'train' } });
+    const plan = serve([group('w', { nodes: 2 }), request('train', 2), early]);
+    expect([plan.grow, answered(plan).at(-1)]).toEqual([[], 'Provisioned=True CapacityIsProvisioned']);
+  });
 
   test('fails without its template, with too many pods, or after a week', () => {
     const failure = (documents) => answered(serve([group('w'), documents])).at(-1);
