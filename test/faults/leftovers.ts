@@ -5,13 +5,17 @@ import { mustMove } from '../../shared/model/pod.ts';
 import { MINUTE } from '../../shared/model/time.ts';
 import { admits, berthsThatTake, requestedBy } from '../../shared/simulation/cluster/fit.ts';
 import { causesOf } from './due-nodes.ts';
+import { isRetried, jobOf } from './gangs.ts';
 import { tookEffect } from './records.ts';
+import { starvedGangs } from './rules/12-whole-gangs.ts';
 import { isMassFailure, isUnregistered, isVirtual, mayChange, passedLimit, sureShape } from './rules/common.ts';
 import { DAEMON_CPU } from './scenario.ts';
 import { surgesLeft } from './surges.ts';
 
-const workableGroups = ({ world, troubledGroup }) =>
-  [...world.cloud.groups.values()].filter((group) => mayChange(group) && group !== troubledGroup);
+const workableGroups = (trial) =>
+  [...trial.world.cloud.groups.values()].filter(
+    (group) => mayChange(group) && group !== trial.troubledGroup && !isRetried(group, trial),
+  );
 
 /** The models of which the group could get a working VM. */
 function openModels(group, { world, settings }) {
@@ -37,6 +41,7 @@ export function feasiblePods(trial) {
     return berthsThatTake(pod, [...cluster.scheduler.berths(), berth]).includes(berth);
   };
   return cluster.pendingPods.flatMap((pod) => {
+    if (jobOf(pod, trial)) return [];
     const group = workableGroups(trial).find((each) =>
       openModels(each, trial).some((model) => helps(pod, sureShape(each, model))),
     );
@@ -198,7 +203,7 @@ const protectionLeft = ({ world, cloudWrites, troubledGroup }) =>
 
 export const leftovers = (trial) => [
   ...feasiblePods(trial),
-  ...[spareNodes, dueNodes, shortGroups, strayVms, surgesLeft, nodesLeft].flatMap((find) =>
+  ...[spareNodes, dueNodes, shortGroups, strayVms, surgesLeft, starvedGangs, nodesLeft].flatMap((find) =>
     find(trial).map((message) => ({ message })),
   ),
   ...unfilledTargets(trial),

@@ -59,6 +59,11 @@ export const narrator = (print) => (trial) => {
         if (verdicts.get(pods[0]) !== reasons) say(`${run.id} on ${pods[0]}: ${reasons}. ${message}`);
         verdicts.set(pods[0], reasons);
       }
+      for (const { gang, reason, message, groups } of run.role === 'scaler' ? (result?.gangs ?? []) : []) {
+        const reasons = [reason, ...groups.slice(0, 2).map((group) => `${group.group}=${group.reason}`)].join(' ');
+        if (verdicts.get(gang) !== reasons) say(`${run.id} on ${gang}: ${reasons}. ${message}`);
+        verdicts.set(gang, reasons);
+      }
       if (error) say(`${run.id} threw: ${error.message}`);
       for (const { status, message } of result?.outcomes ?? [])
         if (status !== 'Done') say(`${run.id} ${status}: ${message}`);

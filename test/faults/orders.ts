@@ -1,8 +1,10 @@
 // The checks that only pools and chosen zones need, each with the rule that it counts under.
+
 import { offeringKey } from '../../shared/model/offering.ts';
 import { isDaemon, mustMove } from '../../shared/model/pod.ts';
 import { MINUTE } from '../../shared/model/time.ts';
 import { tolerates } from '../../shared/simulation/cluster/fit.ts';
+import { isForGangs } from './gangs.ts';
 import { isNewOrder, tookEffect } from './records.ts';
 import { isUnregistered, passedLimit, vmOf } from './rules/common.ts';
 
@@ -82,6 +84,8 @@ export function watchIdlePurchases({ world, calmFrom }, breach) {
   world.on('pod', ({ after }) => after?.nodeName && mustMove(after) && used.add(after.nodeName));
   world.on('vmStopping', ({ vm: { name, group, model, fate, token, launchedAt } }) => {
     if (!token || fate !== 'Joins' || launchedAt < calmFrom + 5 * MINUTE || used.has(name)) return;
+    // A gang is tried again after each back-off.
+    if (isForGangs(group.spec)) return;
     const kind = `${model.offering.type ?? model.offering.zone} of ${group.name}`;
     // VMs of one order are one mistake.
     idle.set(kind, new Set(idle.get(kind)).add(token));

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { parseAst } from 'vitest/node';
 import { once } from '../../shared/model/once.ts';
+import { GANG_SABOTAGE } from './gang-sabotage.ts';
 import { POOL_SABOTAGE } from './pool-sabotage.ts';
 import { SABOTAGE } from './sabotage.ts';
 import { groupScenarioOf } from './scenario.ts';
@@ -24,7 +25,7 @@ async function search([rule, _deed, saying, run, where = () => true]) {
   return undefined;
 }
 
-const searches = [...SABOTAGE, ...STAGED_SABOTAGE, ...POOL_SABOTAGE].map((entry) => [
+const searches = [...SABOTAGE, ...STAGED_SABOTAGE, ...POOL_SABOTAGE, ...GANG_SABOTAGE].map((entry) => [
   entry[0],
   entry[1],
   once(() => search(entry)),

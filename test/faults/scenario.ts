@@ -4,6 +4,7 @@ import type { GroupSpec } from '../../shared/simulation/cloud/types.ts';
 import type { App } from '../../shared/simulation/cluster/apps.ts';
 import { Random } from '../../shared/simulation/random.ts';
 import { featuresOf } from './features.ts';
+import { withGangs } from './gangs.ts';
 import { FAULTS } from './network.ts';
 import { withOddities } from './oddities.ts';
 import { withOrders } from './pools.ts';
@@ -82,9 +83,9 @@ function appOf(name: string, random: Random): App {
 }
 
 /** All that a seed decides before the world starts. Each seed has only some kinds of fault, so that each kind gets far. */
-export const scenarioOf = (seed: number) => withOrders(groupScenarioOf(seed));
+export const scenarioOf = (seed: number) => withGangs(withOrders(groupScenarioOf(seed)));
 
-/** The same without pools and chosen zones. */
+/** The same without pools, chosen zones and gangs. */
 export function groupScenarioOf(seed: number) {
   const random = new Random(-seed);
   const some = (items, share) => items.filter(() => random.chance(share));

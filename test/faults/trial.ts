@@ -3,6 +3,7 @@ import { run as realRun } from '../../shared/run/run.ts';
 import { invoke } from '../../shared/simulation/platform.ts';
 import { World } from '../../shared/simulation/world.ts';
 import { makeNodesDue, watchReplacements } from './due-nodes.ts';
+import { playGangs } from './gangs.ts';
 import { feasiblePods, leftovers } from './leftovers.ts';
 import { Network } from './network.ts';
 import { ODD_UPSETS } from './oddities.ts';
@@ -89,6 +90,7 @@ export class Trial {
     (LASTING_TROUBLES[scenario.trouble] ?? ORDER_TROUBLES[scenario.trouble])?.(this);
     world.timeline.every(MINUTE, () => this.#trigger('scaler'));
     world.timeline.every(2 * MINUTE, () => this.#trigger('reaper'), world.random.pick([0, 3 * SECOND, 30 * SECOND]));
+    playGangs(this);
     if (scenario.features) this.#useFeatures();
     if (scenario.script) scenario.script(this);
     else this.#brewStorm();

@@ -3,6 +3,7 @@ import { mustMove } from '../../../shared/model/pod.ts';
 import { MINUTE } from '../../../shared/model/time.ts';
 import { admits, hasRoom } from '../../../shared/simulation/cluster/fit.ts';
 import { buyingAhead } from '../features.ts';
+import { isForGangs } from '../gangs.ts';
 import { DEVICE, DEVICES } from '../oddities.ts';
 import { checkOneVmEach, checkToken } from '../orders.ts';
 import { FRESH, isNewOrder, isResize, lastRead, overtakerOf, tookEffect, wasRefused } from '../records.ts';
@@ -103,6 +104,8 @@ export function nothingTwice(trial, breach) {
 
   function checkWanted(write) {
     const { call, run } = write;
+    // Rule 12 judges what is bought for gangs.
+    if (isForGangs(world.cloud.group(call.group.name).spec)) return;
     const pods = lastRead(run, 'listPendingPods')?.answer ?? [];
     // A scale set grows back to the size that it had before a VM was deleted in order to be replaced.
     const mayBeOwed = cloudWrites.some(

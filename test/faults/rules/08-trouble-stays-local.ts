@@ -13,7 +13,7 @@ export function troubleStaysLocal(_trial, breach) {
   const subjectOf = (call) =>
     call.method === 'returnPod'
       ? call.pod.id
-      : (call.group?.name ?? call.name ?? call.node?.name ?? call.pod?.nodeName);
+      : (call.group?.name ?? call.name ?? call.request?.id ?? call.node?.name ?? call.pod?.nodeName);
 
   return {
     ended(run, { how, result, error }) {

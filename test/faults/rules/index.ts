@@ -9,6 +9,7 @@ import { troubleStaysLocal } from './08-trouble-stays-local.ts';
 import { noLoops } from './09-no-loops.ts';
 import { dryRunsWriteNothing } from './10-dry-runs.ts';
 import { noticesKept } from './11-notices-kept.ts';
+import { wholeGangs } from './12-whole-gangs.ts';
 
 /**
  * In the order of docs/safety.md. A rule takes the trial and `breach(message, cause)`. It may listen to the world, and
@@ -26,4 +27,5 @@ export const RULES = [
   noLoops,
   dryRunsWriteNothing,
   noticesKept,
+  wholeGangs,
 ];
