@@ -1,6 +1,6 @@
 // Usage: npm run bench [-- PART ...]    It ends with status 1 if a target is missed. docs/performance.md has the method.
 import { execFileSync } from 'node:child_process';
-import { cpus, loadavg } from 'node:os';
+import { cpus } from 'node:os';
 import { serverFile } from '../support/servers/processes.ts';
 import { startBench } from './bench.ts';
 import { cold } from './cold.ts';
@@ -8,6 +8,7 @@ import { addWorkload, fillAntiAffine, fillPending, fillRunning, PODS_PER_NODE, s
 import { imports, watchBurst } from './functions.ts';
 import { largest } from './largest.ts';
 import { together } from './local.ts';
+import { report } from './measure.ts';
 import { planning } from './planning.ts';
 import { reaction } from './reaction.ts';
 import { warm } from './warm.ts';
@@ -57,14 +58,6 @@ const PARTS = {
   planning: ['planning alone', planning],
 };
 
-const isMissed = ({ value, most }) => most !== undefined && !(value <= most);
-
-function lineOf(figure) {
-  const { name, value, unit, most } = figure;
-  const target = most === undefined ? '' : `at most ${most}: ${isMissed(figure) ? 'MISSED' : 'met'}`;
-  return `  ${name.padEnd(50)}${value.toFixed(unit === 'x' ? 2 : 0).padStart(7)} ${unit.padEnd(5)}${target}`.trimEnd();
-}
-
 const asked = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS);
 const unknown = asked.find((name) => !Object.hasOwn(PARTS, name));
 if (unknown) {
@@ -78,9 +71,7 @@ console.log(`${cpus().length} cores, ${cpus()[0].model}, Node ${process.versions
 try {
   for (const name of asked) {
     const [title, measure] = PARTS[name];
-    const figures = await measure(bench);
-    console.log(`\n${name}: ${title} (load average ${loadavg()[0].toFixed(1)})\n${figures.map(lineOf).join('\n')}`);
-    if (figures.some(isMissed)) process.exitCode = 1;
+    report(`${name}: ${title}`, await measure(bench));
   }
 } finally {
   await bench.stop();

@@ -1,6 +1,7 @@
 import { fork, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { get } from 'node:https';
+import { loadavg } from 'node:os';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { finished } from 'node:stream/promises';
@@ -84,3 +85,17 @@ export const forgetRuns = ({ admin }) =>
 
 /** One line of the report. Without `most` it is there for comparison. */
 export const figure = (name, value, unit, most) => ({ name, value, unit, most });
+
+const isMissed = ({ value, most }) => most !== undefined && !(value <= most);
+
+function lineOf(figure) {
+  const { name, value, unit, most } = figure;
+  const target = most === undefined ? '' : `at most ${most}: ${isMissed(figure) ? 'MISSED' : 'met'}`;
+  return `  ${name.padEnd(50)}${value.toFixed(['x', '%'].includes(unit) ? 2 : 0).padStart(7)} ${unit.padEnd(5)}${target}`.trimEnd();
+}
+
+/** A missed target makes the process end with status 1. */
+export function report(title, figures) {
+  console.log(`\n${title} (load average ${loadavg()[0].toFixed(1)})\n${figures.map(lineOf).join('\n')}`);
+  if (figures.some(isMissed)) process.exitCode = 1;
+}
