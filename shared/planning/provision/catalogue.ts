@@ -177,7 +177,8 @@ export class Catalogue {
       const declining = choosy.filter((bin) => item.fits[bin.index] && this.sourceOf(bin).declines?.(podClass));
       const own = declining.length > 0 ? item.fits.slice() : item.fits;
       for (const { index } of declining) own[index] = 0;
-      return { ...item, fits: obtain(shared, own, () => obtain(byText, own.join(''), () => own)) };
+      const fits = obtain(shared, own, () => obtain(byText, own.join(''), () => own));
+      return fits === item.fits ? item : { ...item, fits };
     });
   }
 

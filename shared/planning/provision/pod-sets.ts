@@ -24,7 +24,10 @@ export function podSetsOf(pods: readonly Pod[], layout: Layout): PodSet[] {
       waiting: peers.sort((a, b) => a.createdAt - b.createdAt).reverse(),
     })),
   );
-  return podSets.sort(
-    (a, b) => b.priority - a.priority || podSize(b) - podSize(a) || compareText(a.podClass.key, b.podClass.key),
-  );
+  return podSets
+    .map((podSet) => ({ podSet, priority: podSet.priority, size: podSize(podSet) }))
+    .sort(
+      (a, b) => b.priority - a.priority || b.size - a.size || compareText(a.podSet.podClass.key, b.podSet.podClass.key),
+    )
+    .map(({ podSet }) => podSet);
 }

@@ -69,8 +69,8 @@ export class Pool implements HostPool {
   find(podClass: PodClass): Host | undefined {
     const profile = profileOf(podClass);
     this.#meter.spend(5 + this.#relieved.length - this.#position);
-    if (profile.claimObstacle()) return undefined;
     this.#catchUp();
+    if (this.#sites.length === 0 || profile.claimObstacle()) return undefined;
     let first = this.#sites.length;
     for (const search of this.#searchesFor(profile)) first = search.first(first) ?? first;
     return this.#sites[first];

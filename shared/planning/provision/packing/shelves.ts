@@ -12,9 +12,12 @@ const COST_OF_FAIRNESS = 0.005;
 /** How many of a load's last items are held against what else would fit in their place. */
 const SWAPPED = 4;
 
-interface Contender {
+interface Spot {
   readonly shelf: Shelf;
   place: number;
+}
+
+interface Contender extends Spot {
   /** How many pods the shelf would have left. */
   pods: number;
 }
@@ -25,7 +28,7 @@ const sizeBonus = (worth: number): number => Math.sqrt(Math.sqrt(Math.sqrt(worth
 /** The waiting items, kept so that filling a host costs about the same however many there are. */
 export class Shelves {
   readonly #shelves: Shelf[] = [];
-  readonly #shelfOf = new Map<Item, Shelf>();
+  readonly #spots = new Map<Item, Spot>();
   readonly #left: PerItem;
   readonly #spend: (looks: number) => void;
 
@@ -40,7 +43,7 @@ export class Shelves {
     for (const alike of [...parts.values()].flatMap((part) => lumpsOf(part, unitOf))) {
       const shelf = new Shelf(alike, left);
       this.#shelves.push(shelf);
-      for (const item of alike) this.#shelfOf.set(item, shelf);
+      for (const [place, item] of shelf.items.entries()) this.#spots.set(item, { shelf, place });
     }
   }
 
@@ -48,9 +51,10 @@ export class Shelves {
     return this.#shelves.length === 0;
   }
 
-  /** To be told of all pods that leave `left`. */
+  /** To be told of all pods that have left `left`. None may come back. */
   noteTaken(item: Item, pods: number): void {
-    const shelf = this.#shelfOf.get(item) as Shelf;
+    const { shelf, place } = this.#spots.get(item) as Spot;
+    if (!this.#left[item.index]) shelf.clear(place);
     shelf.pods -= pods;
     if (shelf.pods === 0) this.#shelves.splice(this.#shelves.indexOf(shelf), 1);
   }
