@@ -119,10 +119,16 @@ export function appraise(problem: Problem, left: PerItem, bins: readonly Bin[], 
   };
   let total = 0;
   for (const { items, sample } of all) {
+    meter.spend(everyone.length / 4);
     const usual = cheapest(sellers, sample);
+    const rank = usual ? problem.rankOf(usual.bin) : Number.POSITIVE_INFINITY;
+    // These are too small for the sample, but perhaps not for the rest.
+    const preferred = everyone.filter(({ bin }) => problem.rankOf(bin) > rank && sample.fits[bin.index]);
     for (const item of items) {
       // The other sellers' prices are rough, but better than none.
-      const seller = usual && fitsOn(item, usual.bin) ? usual : (cheapest(sellers, item) ?? cheapest(everyone, item));
+      const seller =
+        cheapest(preferred, item) ??
+        (usual && fitsOn(item, usual.bin) ? usual : (cheapest(sellers, item) ?? cheapest(everyone, item)));
       if (!seller) continue;
       chosen.add(seller);
       worth[item.index] = quoteFor(item, seller);

@@ -9,7 +9,7 @@ import type { Batch, Bin, Item, PerItem } from './types.ts';
 /** A load from a list looks at every item, which is quicker for a few. One from shelves does not. */
 export type Stock = 'listed' | 'shelved';
 
-const LOOKS_PER_STEP = 8;
+const LOOKS_PER_STEP = 6;
 /** How many outdated loads one choice works out again before it settles for one that is known to be available. */
 const RENEWALS = { listed: 24, shelved: 4 };
 

@@ -8,7 +8,12 @@ import { packInStages } from './stages.ts';
 import type { Batch, Bin, Item, PerItem } from './types.ts';
 
 const CORRECTIONS = 8;
-const MOST_REPACKINGS = 400;
+const MOST_REPACKINGS = 1500;
+const REPACKINGS_PER_POD = 60;
+/** Every other host to empty is the most wasteful of so many. */
+const SUSPECTS = 6;
+/** How far a repacking may misjudge an item's worth, either way, so that it finds something new. */
+const BLUR = 0.1;
 const MOST_HOSTS_REPACKED = 5;
 /** Up to so many, every bin is tried for every host. */
 const FEW_BINS = 8;
@@ -48,8 +53,8 @@ class MixSearch {
   readonly #roll = createDice();
   /** The bins that are worth another try. */
   readonly #bins: readonly Bin[];
-  /** Opinions of what the items are worth. Repacking goes by any of them. */
-  readonly #worths: PerItem[];
+  /** Present once a pass has gone by an appraisal. */
+  #appraised: PerItem | undefined;
   #effort = 0;
 
   constructor(problem: Problem, task: Task, ambition: Ambition, meter: Meter) {
@@ -57,7 +62,6 @@ class MixSearch {
     this.#task = task;
     this.#ambition = ambition;
     this.#meter = meter;
-    this.#worths = [problem.worth];
     this.#bins = problem.bins;
     const [only, ...others] = task.items;
     const isOnePod = others.length === 0 && task.counts[only?.index ?? 0] === 1;
@@ -70,7 +74,8 @@ class MixSearch {
     } else {
       const { mix, bins } = this.#inStages();
       this.best = mix;
-      this.#bins = problem.bins.filter((bin) => bins.has(bin));
+      // Where the limits leave pods out, a dearer bin may serve more of them.
+      if (mix.left.size === 0) this.#bins = problem.bins.filter((bin) => bins.has(bin));
     }
   }
 
@@ -78,7 +83,7 @@ class MixSearch {
   correctWorth(): void {
     let { worth } = this.#problem;
     let mix = this.best;
-    for (let round = 0; round < CORRECTIONS && this.#goesOn(0.4); round++) {
+    for (let round = 0; round < CORRECTIONS && this.#goesOn(0.15); round++) {
       worth = this.#corrected(worth, mix);
       mix = this.#try(this.#packed(this.#task, this.#someBins(mix.batches), worth));
     }
@@ -87,22 +92,27 @@ class MixSearch {
   /** As much as possible from one group, which is all that Cluster Autoscaler considers. */
   tryEachAlone(): void {
     const bins = this.#someBins(this.best.batches);
-    for (const bin of bins) if (this.#goesOn(0.6)) this.#try(this.#packed(this.#task, bins, this.#problem.worth, bin));
+    const isShort = this.best.left.size > 0;
+    for (const bin of isShort ? this.#bins : bins) {
+      if (!this.#goesOn(isShort ? 0.6 : 0.25)) return;
+      this.#try(this.#packed(this.#task, bins, this.#problem.worth, bin));
+    }
   }
 
   /** Empties a few hosts and packs their pods anew, beginning with a host of any kind. */
   repack(): void {
-    const rounds = Math.min(MOST_REPACKINGS, 12 * (this.#bins.length * this.#task.items.length - 1));
+    const allPods = this.#task.counts.reduce((sum, count) => sum + count, 0);
+    const choices = this.#bins.length * this.#task.items.length;
+    const rounds = Math.min(MOST_REPACKINGS, REPACKINGS_PER_POD * allPods, 12 * (choices - 1));
     const [counts, worth] = [this.#task.counts.map(() => 0), this.#problem.worth.slice()];
     for (let round = 0; round < rounds && this.#goesOn(1); round++) {
       const { kept, emptied } = this.#thinned(this.best.batches);
       const pods = new Map(this.best.left);
       for (const { load } of emptied) for (const [item, count] of load) pods.set(item, (pods.get(item) ?? 0) + count);
-      const usual = this.#worths[this.#below(this.#worths.length)] as PerItem;
-      const blur = this.#roll();
       for (const [{ index }, count] of pods) {
         counts[index] = count;
-        worth[index] = (usual[index] || (this.#problem.worth[index] ?? 0)) * (1 + blur * (this.#roll() - 0.5));
+        worth[index] =
+          (this.#appraised?.[index] || (this.#problem.worth[index] ?? 0)) * (1 + BLUR * (2 * this.#roll() - 1));
       }
       const task = {
         items: [...pods.keys()].sort((a, b) => a.index - b.index),
@@ -145,7 +155,7 @@ class MixSearch {
 
   /** One pass, which begins with up to `hosts` of `first`. */
   #packed(task: Task, bins: readonly Bin[], worth: PerItem, first?: Bin, hosts?: number): Mix {
-    const isShelved = task.items.length > FEW_ITEMS || (this.#worths.length > 1 && this.#roll() < 0.5);
+    const isShelved = task.items.length > FEW_ITEMS || this.#appraised !== undefined;
     const packing = new GreedyPacking(this.#problem, task, this.#meter, isShelved ? 'shelved' : 'listed');
     if (first) packing.buyFrom([first], worth, { hosts });
     packing.buyFrom(bins, worth);
@@ -154,7 +164,7 @@ class MixSearch {
 
   #inStages(): { mix: Mix; bins: ReadonlySet<Bin> } {
     const { packing, worth, bins } = packInStages(this.#problem, this.#task, this.#meter);
-    this.#worths.push(worth);
+    this.#appraised = worth;
     return { mix: this.#mixOf(packing), bins };
   }
 
@@ -214,11 +224,22 @@ class MixSearch {
     return worth.map((each, index) => (each + (paid[index] ?? 0) / (counts[index] || 1)) / 2);
   }
 
+  /** The place of the most wasteful of some batches that are drawn by chance. */
+  #wasteful(batches: readonly Batch[], draws: number): number {
+    const worth = this.#appraised ?? this.#problem.worth;
+    const wasteAt = (at: number): number => {
+      const batch = batches[at];
+      return batch ? this.#problem.costOf(batch.bin) - worthOf(batch.load, worth) : 0;
+    };
+    const drawn = Array.from({ length: draws }, () => this.#below(batches.length));
+    return drawn.reduce((a, b) => (wasteAt(b) > wasteAt(a) ? b : a));
+  }
+
   /** The last batch holds the odds and ends, so it is the likeliest to gain. */
   #thinned(batches: readonly Batch[]): Record<'kept' | 'emptied', Batch[]> {
     const [kept, emptied]: [Batch[], Batch[]] = [[...batches], []];
     for (let wanted = 1 + this.#below(MOST_HOSTS_REPACKED); wanted > 0; wanted--) {
-      const at = wanted === 1 && this.#roll() < 0.5 ? kept.length - 1 : this.#below(kept.length);
+      const at = wanted === 1 && this.#roll() < 0.5 ? kept.length - 1 : this.#wasteful(kept, wanted % 2 ? SUSPECTS : 1);
       const batch = kept[at];
       if (!batch) break;
       emptied.push({ ...batch, hosts: 1 });
