@@ -4,6 +4,7 @@ import { isTooDeep, MOST_DEPTH } from '../model/limits.ts';
 import { blankMemory, type GroupMemory, MEMORY_VERSION, type Memory, memorySchema } from '../model/memory.ts';
 import { absurdityIn, setAside } from '../model/memory-faults.ts';
 import type { Instant } from '../model/time.ts';
+import { latestOf } from '../planning/state/offering-backoff.ts';
 
 /** A ConfigMap holds 1 MiB. */
 export const MOST_MEMORY_BYTES = 900_000;
@@ -64,6 +65,14 @@ function* leaner(full: Memory): Generator<Memory> {
   yield memory;
   memory = mapGroups(memory, (group) => ({ ...group, learned: undefined, declared: undefined, measured: undefined }));
   yield memory;
+  // An offering whose back-off is forgotten only fails once more.
+  for (const most of [40, 5]) {
+    memory = mapGroups(memory, (group) => ({
+      ...group,
+      offeringBackoffs: latestOf(Object.entries(group.offeringBackoffs ?? {}), most),
+    }));
+    yield memory;
+  }
   memory = { ...memory, notes: {}, futureTimes: undefined };
   yield memory;
   const oldestFirst = Object.entries(memory.sightings).sort(([, a], [, b]) => a.firstSeenAt - b.firstSeenAt);

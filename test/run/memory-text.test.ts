@@ -22,6 +22,14 @@ describe('stored memory', () => {
     expect(openMemory(text, NOW).memory).toMatchObject({ version: 2, groups: { w: { write } } });
   });
 
+  it('fits a ConfigMap when many pools run short, and keeps the back-offs that end last', () => {
+    const backoff = (i) => ({ until: NOW + i, level: 1, failedAt: NOW, reason: 'Stockout', message: 'x'.repeat(200) });
+    const offeringBackoffs = Object.fromEntries(repeat(200, (i) => [`type-${i}/zone-a/spot`, backoff(i)]));
+    const groups = Object.fromEntries(repeat(20, (i) => [`pool-${i}`, { offeringBackoffs }]));
+    const stored = JSON.parse(memoryText({ ...blankMemory(NOW), groups }));
+    expect(Object.values(stored.groups['pool-19'].offeringBackoffs)).toEqual(repeat(40, (i) => backoff(199 - i)));
+  });
+
   it('fits a ConfigMap at 5,000 nodes and 500 groups: templates go first, open writes never', () => {
     const labels = Object.fromEntries(repeat(40, (i) => [`example.test/label-${i}`, 'a-value-of-some-length']));
     const groups = Object.fromEntries(

@@ -17,9 +17,10 @@ type Backoffs = GroupMemory['offeringBackoffs'];
 const MOST_BACKOFFS = 200;
 const LONGEST_MESSAGE = 200;
 
-function latestOf(entries: Iterable<[string, Backoff]>): Backoffs {
+/** The back-offs that end last. */
+export function latestOf(entries: Iterable<[string, Backoff]>, most = MOST_BACKOFFS): Backoffs {
   const latest = [...entries].sort(([a, x], [b, y]) => y.until - x.until || compareText(a, b));
-  return latest.length > 0 ? Object.fromEntries(latest.slice(0, MOST_BACKOFFS)) : undefined;
+  return latest.length > 0 ? Object.fromEntries(latest.slice(0, most)) : undefined;
 }
 
 export function backOffOfferings(
