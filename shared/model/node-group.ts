@@ -141,3 +141,5 @@ export const isVm =
   (providerID: string | undefined) =>
   (other: { readonly providerID?: string }): boolean =>
     !!providerID && instanceKey(other.providerID ?? '') === instanceKey(providerID);
+
+export const nounFor = (group: Pick<GroupSize, 'isPool'> | undefined): string => (group?.isPool ? 'pool' : 'group');

@@ -1,7 +1,7 @@
 import { count } from '../../model/text.ts';
 import type { Fleet, FleetGroup } from '../../planning/state/fleet.ts';
 import { expectedZone } from '../../planning/state/zones.ts';
-import { describeGroupBlocker, describeZones } from '../../planning/verdicts/groups.ts';
+import { describeGroupBlocker, describeZones, zoneRemedy } from '../../planning/verdicts/groups.ts';
 import type { DoctorFinding } from './types.ts';
 
 function notManaged({ name, blockers: { grow } }: FleetGroup): DoctorFinding[] {
@@ -23,7 +23,8 @@ function sizeFixed({ name, cloud: { minSize, maxSize } }: FleetGroup): DoctorFin
   ];
 }
 
-function spansZones({ name, zones, unzoned, offerings }: FleetGroup): DoctorFinding[] {
+function spansZones(group: FleetGroup): DoctorFinding[] {
+  const { name, zones, unzoned, offerings } = group;
   if (zones.length < 2 || offerings) return [];
   return [
     {
@@ -31,7 +32,7 @@ function spansZones({ name, zones, unzoned, offerings }: FleetGroup): DoctorFind
       reason: 'GroupSpansZones',
       group: name,
       message: `${describeZones(name, zones, expectedZone(zones, unzoned)?.name)} A pod that needs another zone, for its disk or its spread, gets no node there.`,
-      fix: 'If pods need a certain zone, use one group per zone, or on AWS set choose-zones.',
+      fix: `If pods need a certain zone, use ${zoneRemedy(group)}.`,
     },
   ];
 }

@@ -8,7 +8,7 @@ import type { PlanInput } from '../../planning/state/input.ts';
 import { survey } from '../../planning/state/survey.ts';
 import { expectedZone } from '../../planning/state/zones.ts';
 import { describeGroupBlocker, describeZones } from '../../planning/verdicts/groups.ts';
-import { describeLaunch, describeResize } from '../../planning/verdicts/growth.ts';
+import { describeChoices, describeResize } from '../../planning/verdicts/growth.ts';
 import { rate } from '../cost/money.ts';
 import { neediestFirst } from '../pending.ts';
 import { groupStates } from '../summary.ts';
@@ -25,7 +25,7 @@ function changesOf(name: string, plan: Plan): string[] {
     ...own(plan.grow).map((resize) => `grows ${describeResize(resize)}`),
     ...plan.launch
       .filter(({ pool }) => pool === name)
-      .map((launch) => `launches ${describeLaunch(launch).replace(` in ${name}:`, ':')}`),
+      .map((launch) => `launches ${count(launch.count, 'VM')} (${describeChoices(launch)})`),
     ...own(plan.withdraw).map(({ from, to }) => `is lowered from ${from} to ${to}`),
     ...(removed > 0 ? [`loses ${count(removed, 'node')}`] : []),
     ...(reaped > 0 ? [`has ${count(reaped, 'VM')} reaped`] : []),
@@ -92,7 +92,7 @@ export function explainGroup(subject: Subject, input: PlanInput, plan: Plan): An
   const bars = [...new Map(given.map((bar) => [bar.message, bar])).values()];
   return {
     ...found,
-    conclusion: `Group ${name} ${listOf(changesOf(name, plan)) || standstill(group, summary)}.`,
+    conclusion: `${summary.pool ? 'Pool' : 'Group'} ${name} ${listOf(changesOf(name, plan)) || standstill(group, summary)}.`,
     reason: bars[0]?.reason ?? (summary.backoff && 'BackedOff'),
     until: bars[0] ? bars[0].until : summary.backoff?.until,
     facts: factsOf(group, summary),

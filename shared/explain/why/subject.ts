@@ -14,7 +14,7 @@ const SPELLINGS = {
   provisioningrequest: ['provisioningrequests', 'provreq', 'provreqs', 'request'],
   podgroup: ['podgroups', 'pg', 'gang'],
   node: ['nodes', 'no'],
-  group: ['groups', 'nodegroup'],
+  group: ['groups', 'nodegroup', 'pool', 'pools', 'nodepool'],
 };
 
 export type SubjectKind = keyof typeof SPELLINGS;

@@ -27,6 +27,15 @@ const BACKOFF_FIXES: Record<Backoff['reason'], string> = {
   NeverJoined: 'Read the boot log that the reaper saves in its log.',
 };
 
+const POOL_BACKOFF_FIXES: Record<Backoff['reason'], string> = {
+  ...BACKOFF_FIXES,
+  Stockout: 'Allow the pool more instance types or zones to fall back on.',
+  NoAddresses: 'Give the pool a subnet with free addresses.',
+  BadTemplate: 'Mend the pool’s launch template.',
+  Other: 'Look for the pool’s CreateFleet calls in CloudTrail.',
+  Timeout: 'Look for the pool’s CreateFleet calls in CloudTrail.',
+};
+
 function howToOptIn({ cloud, cluster }: PlanContext['settings']): string {
   const name = cluster ?? 'CLUSTER';
   const byName = 'name them in the setting nodes, as MIN:MAX:NAME';
@@ -126,7 +135,10 @@ function offeringFindings(group: FleetGroup): Finding[] {
         reason: isWhole ? 'GroupBackedOff' : 'OfferingsBackedOff',
         group: name,
         message: `In ${name}, launching ${names} is backed off (${reason}): ${last.message}`,
-        fix: isWhole || reason !== 'Stockout' ? BACKOFF_FIXES[reason] : undefined,
+        fix:
+          isWhole || reason !== 'Stockout'
+            ? (group.cloud.isPool ? POOL_BACKOFF_FIXES : BACKOFF_FIXES)[reason]
+            : undefined,
         until: formatInstant(last.until),
       };
     },

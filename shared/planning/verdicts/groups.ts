@@ -1,6 +1,7 @@
 // Words for what keeps a group from changing, and from taking a pod.
 
 import type { Pause } from '../../model/controls.ts';
+import { nounFor } from '../../model/node-group.ts';
 import { describeOffering } from '../../model/offering.ts';
 import type { Verdict } from '../../model/plan.ts';
 import { formatAmount } from '../../model/quantity.ts';
@@ -11,7 +12,7 @@ import { formatDuration, type Instant } from '../../model/time.ts';
 import type { Rule } from '../../scheduling/types.ts';
 import type { GrowthBlocker } from '../provision/limits.ts';
 import type { Miss } from '../provision/misses.ts';
-import { recheckFor } from '../state/fleet.ts';
+import { type FleetGroup, recheckFor } from '../state/fleet.ts';
 import type { GroupBlocker } from '../state/group-blockers.ts';
 import { RIVAL_FRESHNESS } from '../state/rivals.ts';
 import type { Zone } from '../state/zones.ts';
@@ -79,7 +80,9 @@ const GROWTH_WORDING: Wording<GrowthBlocker, GroupReason, unknown> = {
   },
   BackedOff: ({ group, backoff, offering }) => [
     `${offering ? `In ${group}, launching ${describeOffering(offering)}` : `Group ${group}`} is backed off after a failure (${backoff.reason}): ${backoff.message}`,
-    'Mend that cause, or add a group to fall back on.',
+    offering?.type
+      ? 'Mend that cause, or allow the pool more instance types or zones to fall back on.'
+      : 'Mend that cause, or add a group to fall back on.',
   ],
   AtMaximum: ({ group: { name, cloud, target }, spent, isSupposed }) => [
     `Group ${name} has a maximum size of ${cloud.maxSize ?? 0}; it has ${target}${andPlanned(spent, isSupposed)}.`,
@@ -132,6 +135,23 @@ const FIXES: Record<Rule, string> = {
   PodAntiAffinity: 'Add a group in another domain, or loosen the anti-affinity.',
 };
 
+const POOL_FIXES: Record<Rule, string> = {
+  ...FIXES,
+  Taint: 'Give the pod a toleration, or add a pool without the taint.',
+  NodeAffinity: 'Correct the pod’s node selector or affinity, or change the pool’s requirements or labels to match it.',
+  Resources: 'Lower the pod’s requests, or let the pool’s requirements allow an instance type that offers enough.',
+  VolumeAffinity: 'Give the pool a subnet in the volume’s zone, and allow that zone in its requirements.',
+  AttachLimit: 'Use fewer volumes, or let the pool’s requirements allow an instance type that attaches more.',
+  TopologySpread: 'Let the pool launch in the domain that has the fewest of these pods, or loosen the constraint.',
+  PodAntiAffinity: 'Let the pool launch in another domain, or loosen the anti-affinity.',
+};
+
+/** For a group that spans zones, of which the cloud picks one. */
+export const zoneRemedy = ({ settings }: FleetGroup): string =>
+  settings['choose-zones']
+    ? 'one group per zone, as choose-zones does not work for this one'
+    : 'one group per zone, or on AWS set choose-zones';
+
 /** Such as `group workers`, `group workers in zone-b` or `pool general (m6a.xlarge spot in zone-a)`. */
 function sourceOf({ pool: { name, group }, offering }: Pick<Miss, 'pool' | 'offering'>): string {
   if (!offering) return `group ${name}`;
@@ -163,9 +183,8 @@ function describeMisfit(
   const blocked = pool.blocker && describeGroupBlocker(pool.blocker).message;
   if (pool.blocker?.kind === 'ControlPlane')
     return { reason: 'ControlPlane', message: sentences(blocked, message), fix: 'Opt a worker group in.' };
-  const perZone =
-    zone && 'Use one group per zone, or on AWS set choose-zones, so that Davit can grow the zone that the pod needs.';
-  const fix = perZone ?? misfits.map(({ rule }) => FIXES[rule])[0];
+  const perZone = zone && `Use ${zoneRemedy(pool.group)}, so that Davit can grow the zone that the pod needs.`;
+  const fix = perZone ?? misfits.map(({ rule }) => (cloud.isPool ? POOL_FIXES : FIXES)[rule])[0];
   return {
     reason: 'DoesNotFit',
     message: sentences(message, blocked),
@@ -175,24 +194,28 @@ function describeMisfit(
 }
 
 export function describeMiss(miss: Miss, now: Instant): Verdict<GroupReason> {
-  const { name, blocker } = miss.pool;
+  const { name, blocker, group } = miss.pool;
+  const owner = `${nounFor(group.cloud)} ${name}`;
   switch (miss.kind) {
     case 'DoesNotFit':
       return describeMisfit(miss, now);
     case 'NoTemplate': {
-      const message = `Nothing tells what a new node of group ${name} would offer.`;
+      const message = `Nothing tells what a new node of ${owner} would offer.`;
       const fix = 'Declare its resources in node-template tags, or start one node for Davit to learn from.';
       const blocked = blocker && describeGroupBlocker(blocker);
+      if (blocked && group.cloud.isPool) return blocked;
       return blocked
         ? { ...blocked, message: sentences(blocked.message, message) }
         : { reason: miss.kind, message, fix };
     }
     case 'DidNotHelp': {
       const cause = miss.evidence
-        ? `Node ${miss.evidence.node.name} of group ${name} is new and idle, yet there the pod ${miss.evidence.misfit.describe()}.`
-        : `The last new node of group ${name} could not take such a pod.`;
+        ? `Node ${miss.evidence.node.name} of ${owner} is new and idle, yet there the pod ${miss.evidence.misfit.describe()}.`
+        : `The last new node of ${owner} could not take such a pod.`;
       const message = `${cause} Another would be the same, so none is bought.`;
-      const fix = `Make the nodes of group ${name} match its template, or correct the template’s tags.`;
+      const fix = group.cloud.isPool
+        ? `List the labels and taints that the launch template sets in ${owner} too.`
+        : `Make the nodes of ${owner} match its template, or correct the template’s tags.`;
       return { reason: miss.kind, message, fix, until: timeOf(miss.until) };
     }
     case 'CannotGrow': {

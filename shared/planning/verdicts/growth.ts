@@ -8,15 +8,12 @@ export function describeResize({ from, to, zones }: Resize): string {
   return `from ${from} to ${to}${where ? ` (${listOf(where)})` : ''}`;
 }
 
-/** Such as `3 VMs in general: m6a.xlarge spot in zone-a, or one of 19 other offerings`. */
-export function describeLaunch({
-  pool,
-  count: vms,
-  offerings: [first, ...others],
-  repeats,
-  atomic,
-}: PoolLaunch): string {
+/** Such as `m6a.xlarge spot in zone-a, or one of 19 other offerings`. */
+export function describeChoices({ offerings: [first, ...others], repeats, atomic }: PoolLaunch): string {
   const fallback = others.length === 1 ? describeOffering(others[0] ?? {}) : `one of ${others.length} other offerings`;
   const again = repeats ? ' (an unanswered order, sent again under its token)' : '';
-  return `${count(vms, 'VM')} in ${pool}: ${describeOffering(first ?? {})}${others.length > 0 ? `, or ${fallback}` : ''}${atomic ? ' (all or none)' : ''}${again}`;
+  return `${describeOffering(first ?? {})}${others.length > 0 ? `, or ${fallback}` : ''}${atomic ? ' (all or none)' : ''}${again}`;
 }
+
+export const describeLaunch = (launch: PoolLaunch): string =>
+  `${count(launch.count, 'VM')} in ${launch.pool}: ${describeChoices(launch)}`;

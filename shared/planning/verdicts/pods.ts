@@ -1,3 +1,4 @@
+import { nounFor } from '../../model/node-group.ts';
 import type { GangVerdict, GroupVerdict, PodVerdict } from '../../model/plan.ts';
 import type { Pod } from '../../model/pod.ts';
 import type { PodReason } from '../../model/reasons/pods.ts';
@@ -116,7 +117,7 @@ const FUTURE = {
   replacement: ['WaitingForReplacement', 'These pods wait for the reaper to replace', 'long-unregistered VM'],
 } as const;
 
-function describePlacement(kind: Placement['kind'], nodes: readonly Destination[]): Said {
+function describePlacement(kind: Placement['kind'], nodes: readonly Destination[], { fleet }: PlanContext): Said {
   if (kind === 'existing' || kind === 'nominated') {
     const names = listOf(nodes.map(({ host }) => host.spec.name).sort(compareText));
     const fix = 'If it stays pending, read the scheduler’s Events on it: a plugin or extender may refuse that node.';
@@ -127,11 +128,12 @@ function describePlacement(kind: Placement['kind'], nodes: readonly Destination[
     return { reason: 'FitsExistingNode', ...words, groups: [] };
   }
   const [reason, says, noun] = FUTURE[kind];
+  const cloudOf = (group: string) => fleet.groups.find(({ name }) => name === group)?.cloud;
   const shares = [...Map.groupBy(nodes, ({ group = '' }) => group)]
     .sort(([a], [b]) => compareText(a, b))
     .map(([group, { length }]) => ({
       group,
-      text: `${count(length, noun)} ${group ? `in group ${group}` : 'outside every group'}`,
+      text: `${count(length, noun)} ${group ? `in ${nounFor(cloudOf(group))} ${group}` : 'outside every group'}`,
     }));
   const groups = shares.flatMap(({ group, text }): GroupVerdict[] =>
     group ? [{ group, reason: 'Chosen', message: `These pods go to ${text}.` }] : [],
@@ -144,7 +146,7 @@ function describePlacement(kind: Placement['kind'], nodes: readonly Destination[
 export function podOutcomes({ placements, unplaced }: Provision, context: PlanContext): PodOutcome[] {
   // Two classes with one new node each must not share the words "1 new node".
   const withoutCounts = ({ kind, nodes }: Placement): string => {
-    const { until, groups, message } = describePlacement(kind, nodes);
+    const { until, groups, message } = describePlacement(kind, nodes, context);
     return JSON.stringify([kind, until, groups.length > 0 ? groups.map(({ group }) => group) : message]);
   };
   const placed = [...Map.groupBy(placements, withoutCounts).values()].map((alike) => {
@@ -153,7 +155,7 @@ export function podOutcomes({ placements, unplaced }: Provision, context: PlanCo
     return {
       pods: podsIn(alike),
       placed: kind,
-      said: describePlacement(kind, [...nodes.values()]),
+      said: describePlacement(kind, [...nodes.values()], context),
     };
   });
   const all = [...unplaced.map(({ pods, blocker }) => ({ pods, said: describeUnplaced(blocker, context) })), ...placed];

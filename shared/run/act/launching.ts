@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { describeError, RefusedError } from '../../model/errors.ts';
-import type { GroupSize } from '../../model/node-group.ts';
+import { type GroupSize, nounFor } from '../../model/node-group.ts';
 import { describeOffering, MOST_VMS_PER_ORDER, type Order } from '../../model/offering.ts';
 import type { Outcome, PoolLaunch, Resize } from '../../model/plan.ts';
 import { count, listOf, sentences } from '../../model/text.ts';
@@ -123,11 +123,9 @@ async function order(
 }
 
 export async function launch(name: string, launches: readonly PoolLaunch[], acting: Acting): Promise<Outcome[]> {
-  const isPool = plannedGroup(name, acting)?.isPool;
+  const noun = nounFor(plannedGroup(name, acting));
   const check = (_: GroupSize, adding: number): unknown => adding > 0 && checkMemoryIsOld(name, acting);
-  return [
-    await order({ action: 'launch', subject: name, group: name }, isPool ? 'pool' : 'group', launches, check, acting),
-  ];
+  return [await order({ action: 'launch', subject: name, group: name }, noun, launches, check, acting)];
 }
 
 export function growInZones({ group: name, from, zones = {} }: Resize, acting: Acting): Promise<Outcome> {
