@@ -1,3 +1,5 @@
+import { readFileSync } from 'node:fs';
+import { load as parse } from 'js-yaml';
 import { expect, test } from 'vitest';
 import { providerFor } from '../../functions/cli/live.ts';
 import { loadSettings } from '../../shared/input/settings.ts';
@@ -55,6 +57,12 @@ test.each([
   [{ weight: 10 }, 'weight is not known'],
 ])('a pool with %j is refused', (change, message) => {
   expect(() => load({ pools: [{ ...POOL, ...change }] })).toThrow(message);
+});
+
+test('the examples in docs/pools.md are accepted', () => {
+  const blocks = readFileSync('docs/pools.md', 'utf8').matchAll(/```yaml\n([^`]*)```/g);
+  const { pools, prepaid } = load(Object.assign({}, ...blocks.map(([, text]) => parse(text))));
+  expect([pools.length, prepaid.length]).toEqual([1, 4]);
 });
 
 test('two pools cannot share a name', () => {

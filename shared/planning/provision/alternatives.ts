@@ -1,5 +1,6 @@
 // A pool's launch names several offerings, so that the cloud can pass over those that it has none of.
 
+import { gpuCount } from '../../model/quantity.ts';
 import { HOSTNAME_LABEL, ZONE_LABEL } from '../../model/well-known.ts';
 import type { Host, PodClass, Rule } from '../../scheduling/types.ts';
 import type { Assignment } from './draft.ts';
@@ -11,7 +12,7 @@ import type { ProvisionScope, Purchase } from './sources.ts';
 const MOST_OFFERINGS = 20;
 const MOST_PROBES = 100;
 /** How many times the first offering's price another may cost. */
-const DEAREST = 1.5;
+export const DEAREST = 1.5;
 
 /** Rules that go by where other pods are. */
 const NEIGHBOUR_RULES: readonly Rule[] = ['TopologySpread', 'PodAffinity', 'PodAntiAffinity', 'VolumeConflict'];
@@ -67,6 +68,8 @@ export class Alternatives {
         break;
       const mayDo =
         other.offering.id?.capacityType === first.offering.id?.capacityType &&
+        // A node whose image has no driver for its GPUs never counts as Ready.
+        (gpuCount(first.shape.allocatable) > 0 || gpuCount(other.shape.allocatable) === 0) &&
         load.every(([name, amount]) => amount <= (other.shape.allocatable[name] ?? 0)) &&
         !found.has(other.offering.key) &&
         !other.offering.backoff &&

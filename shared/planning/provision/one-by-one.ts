@@ -1,7 +1,9 @@
+import { ZONE_LABELS } from '../../model/well-known.ts';
 import { stepsToCompare } from '../../scheduling/steps.ts';
 import type { Host } from '../../scheduling/types.ts';
 import type { Catalogue } from './catalogue.ts';
 import type { Draft } from './draft.ts';
+import { inEmptiestZone } from './emptiest-zone.ts';
 import { aimsAt, isPerHost, wideSpreadKeys } from './neighbours.ts';
 import { choose, type Option } from './packing/expanders.ts';
 import { fitsOn, Loader, repeatsOf } from './packing/load.ts';
@@ -117,6 +119,12 @@ export class OneByOne {
     return options.filter((option) => served(option) >= enough);
   }
 
+  #inEmptiestZone(best: Bin, options: readonly Option[]): Bin {
+    const sources = options.map(({ bin }) => this.#catalogue.sourceOf(bin));
+    const chosen = inEmptiestZone(this.#catalogue.sourceOf(best), sources, this.#draft);
+    return options[sources.indexOf(chosen)]?.bin ?? best;
+  }
+
   #openFor(item: Item, options: readonly Option[]): boolean {
     const catalogue = this.#catalogue;
     const { podClass } = catalogue.podSetOf(item);
@@ -127,7 +135,8 @@ export class OneByOne {
       if (!best) return false;
       const allowed = new Set(untried.map(({ bin }) => bin.index));
       const alternatives = catalogue.alternatives(best.bin, best.load).filter(({ index }) => allowed.has(index));
-      const bin = catalogue.smallestOf(alternatives) ?? best.bin;
+      const smallest = catalogue.smallestOf(alternatives) ?? best.bin;
+      const bin = keys.some((key) => ZONE_LABELS.includes(key)) ? this.#inEmptiestZone(smallest, untried) : smallest;
       let isSkewed = false;
       const isOpened = this.#draft.open(catalogue.sourceOf(bin), (host) => {
         isSkewed = keys.length > 0 && this.#draft.layout.check(podClass, host)?.rule === 'TopologySpread';

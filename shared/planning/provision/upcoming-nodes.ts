@@ -4,7 +4,7 @@ import { isMark, type Node, registeredTaints } from '../../model/node.ts';
 import type { Instant } from '../../model/time.ts';
 import { POOL_LABEL } from '../../model/well-known.ts';
 import type { Host, HostSpec } from '../../scheduling/types.ts';
-import { type Fleet, type FleetGroup, type PlanContext, templateOf } from '../state/fleet.ts';
+import { type Fleet, type FleetGroup, lastPlanned, type PlanContext, templateOf } from '../state/fleet.ts';
 import { isLeaving, startupDeadline } from '../state/health.ts';
 import { lateDevices } from '../state/late-features.ts';
 import { awaitedVms, failedVms } from '../state/launches.ts';
@@ -88,7 +88,10 @@ export function addUpcomingNodes(earlier: boolean, scope: SourcesScope): Upcomin
     }));
     const vms: Unregistered[] = earlier ? [...asked, ...planned] : planned;
     let launches = 0;
-    const zoned = vms.map((vm) => ({ ...vm, template: vm.template ?? templates?.after(launches++) }));
+    const zoned = vms.map((vm) => ({
+      ...vm,
+      template: vm.template ?? templates?.after(launches++) ?? lastPlanned(group),
+    }));
     return hostsFor(name, zoned);
   };
   const inUnreadable = ({ name, template, upcoming }: Fleet['unreadable'][number]): UpcomingNode[] => {

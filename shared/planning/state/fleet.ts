@@ -11,7 +11,7 @@ import type { PlanInput } from './input.ts';
 import { awaitedVms, type Launch } from './launches.ts';
 import type { Readiness } from './schedules.ts';
 import type { Sleep } from './sleep.ts';
-import { mostHopeful, type Template, type Templates, withoutEdits } from './template.ts';
+import { asTemplate, mostHopeful, type Template, type Templates, withoutEdits } from './template.ts';
 import type { Zone } from './zones.ts';
 
 /**
@@ -168,6 +168,10 @@ export const templateOf = (
   node?: Node,
 ): Template | undefined =>
   templates?.inZone(node?.labels[ZONE_LABEL] ?? instance?.zone) ?? (instance && offerings?.of(instance)?.template);
+
+/** For a pool's new VM whose offering the cloud does not list now: the node that Davit last planned there. */
+export const lastPlanned = ({ cloud, memory: { declared }, settings }: FleetGroup): Template | undefined =>
+  cloud.isPool && declared ? asTemplate(declared, settings) : undefined;
 
 /** What a member is held against: the template of its own offering, or else that of its group's next node. */
 export const promisedFor = ({ group, instance, node }: FleetNode): Template | undefined =>

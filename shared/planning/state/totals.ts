@@ -2,7 +2,7 @@ import { isVirtual, type Node, type NodeShape } from '../../model/node.ts';
 import { countsTowardTarget, instanceKey } from '../../model/node-group.ts';
 import { GIBIBYTE, gpuCount } from '../../model/quantity.ts';
 import type { Settings } from '../../model/settings/settings.ts';
-import { type FleetGroup, hasWorked, type PlanContext, templateOf } from './fleet.ts';
+import { type FleetGroup, type FleetOffering, hasWorked, lastPlanned, type PlanContext, templateOf } from './fleet.ts';
 import { failedVms } from './launches.ts';
 import { DERIVED_LABELS } from './template.ts';
 
@@ -53,11 +53,21 @@ export function clusterTotals(settings: Settings): ClusterTotal[] {
 const looksLike = (node: NodeShape, template: NodeShape): boolean =>
   Object.entries(template.labels).every(([key, value]) => node.labels[key] === value || DERIVED_LABELS.includes(key));
 
+/** The cloud may have filled an unanswered order with any of its offerings, so each VM counts as the largest. */
+function atLargest(first: FleetOffering | undefined, { memory, offerings }: FleetGroup): NodeShape | undefined {
+  const shapes = (memory.orders ?? [])
+    .filter((order) => order.offerings[0] && offerings?.of(order.offerings[0]) === first)
+    .flatMap((order) => order.offerings.flatMap((id) => offerings?.of(id)?.template ?? []));
+  const resources = new Set(shapes.flatMap(({ allocatable }) => Object.keys(allocatable)));
+  const most = Array.from(resources, (name) => [name, Math.max(...shapes.map((shape) => sizeIn(shape, name)))]);
+  return first?.template && { ...first.template, capacity: Object.fromEntries(most) };
+}
+
 /** A pool's VMs, and those that it may have launched unseen. */
 export function machinesIn(pool: FleetGroup): (NodeShape | undefined)[] {
   const nodeOf = new Map(pool.nodes.map(({ instance, node }) => [instance, node]));
   const live = pool.cloud.instances.filter(countsTowardTarget).map((vm) => templateOf(pool, vm) ?? nodeOf.get(vm));
-  return [...live, ...pool.ordered.map((offering) => offering?.template)];
+  return [...live, ...pool.ordered.map((first) => atLargest(first, pool))].map((shape) => shape ?? lastPlanned(pool));
 }
 
 /** The machine's size in a resource, or 1 for `nodes`. */

@@ -18,7 +18,7 @@ import {
   spreadOver,
   taint,
 } from '../../support/documents.ts';
-import { inputOf, planOf } from '../../support/planning.ts';
+import { decide, inputOf, planOf } from '../../support/planning.ts';
 import { idOf, launched, offering, pool } from '../../support/pools.ts';
 
 const [SMALL, MEDIUM, ROOMY, LARGE] = [
@@ -75,6 +75,57 @@ describe('a pool', () => {
       [1, 'zone-b'],
       [1, 'zone-c'],
     ]);
+  });
+
+  it.each([
+    [
+      [1, 1, 1],
+      ['a', 'b', 'c'],
+    ],
+    [
+      [1, 1.2, 1.4],
+      ['a', 'b', 'c'],
+    ],
+    [
+      [1, 1.2, 1.6],
+      ['a', 'b'],
+    ],
+  ])('takes spreading pods to zones that have no node yet, at prices of %j', (prices, zones) => {
+    const offerings = prices.map((hourlyPrice, index) => ({ ...MEDIUM, zone: `zone-${'abc'[index]}`, hourlyPrice }));
+    const plan = planOf([pool('p', offerings), pods(6, 'web', { cpu: '3', spec: spreadOver('web', ZONE_LABEL) })]);
+    expect(launched(plan)).toEqual(zones.map((zone) => `${6 / zones.length} medium on-demand in zone-${zone}`));
+  });
+
+  it('names no GPU type in place of one without', () => {
+    const gpu = {
+      ...MEDIUM,
+      type: 'gpu',
+      hourlyPrice: 0.2,
+      allocatable: { ...MEDIUM.allocatable, 'nvidia.com/gpu': 1 },
+    };
+    expect(named(planOf([pool('p', [...SIZES, gpu]), web]))).toEqual(['medium zone-a', 'roomy zone-a']);
+  });
+
+  it('counts a booting VM whose offering is no longer listed', () => {
+    const { memory } = decide([pool('p', SIZES), web]);
+    const without = (offerings, more) => pool('p', offerings, { vms: [{ of: MEDIUM, age: 1 }], ...more });
+    const waiting = planOf([without([]), group('w'), web], {}, { memory });
+    expect(waiting).toMatchObject({
+      grow: [],
+      pods: [{ message: 'There will be room on 1 upcoming node in pool p.' }],
+    });
+    const limited = [without([ROOMY], { limits: { cpu: '4' } }), pods(2, 'web', { cpu: '3' })];
+    expect(planOf(limited, {}, { memory }).launch).toEqual([]);
+  });
+
+  it('counts an unanswered order against its limits as the largest offering that it names', () => {
+    const launchesBeside = (...offerings) => {
+      const orders = [{ token: 't', at: NOW, count: 1, offerings: offerings.map(idOf) }];
+      const memory = { ...blankMemory(), groups: { p: { orders } } };
+      const given = [pool('p', SIZES, { limits: { memory: '32Gi' } }), pods(2, 'web', { cpu: '3' })];
+      return planOf(given, {}, { memory }).launch.filter(({ repeats }) => !repeats).length;
+    };
+    expect([launchesBeside(MEDIUM), launchesBeside(MEDIUM, ROOMY)]).toEqual([1, 0]);
   });
 
   it('counts a booting VM as the offering that it is', () => {
@@ -201,6 +252,33 @@ describe('a pod that gets no node', () => {
     ]);
   });
 
+  it.each([
+    ['too large', pool('p', SIZES), pod('huge', { cpu: '64' })],
+    ['not tolerant', pool('p', SIZES, { taints: [taint('team', 'a')] }), web],
+    ['choosy', pool('p', SIZES), pod('web', { spec: { nodeSelector: { team: 'a' } } })],
+    [
+      'tied to a disk',
+      pool('p', SIZES),
+      [boundDisk('d', labelIn(ZONE_LABEL, 'zone-c')), pod('db', { spec: mounting('d') })],
+    ],
+    ...['Stockout', 'NoAddresses', 'BadTemplate', 'Other'].map((reason) => [
+      `held up by ${reason}`,
+      pool('p', SIZES, { failures: [stockout({ reason })] }),
+      web,
+    ]),
+    ['left without offerings', pool('p', []), web],
+  ])('and is %s is told what to change in the pool', (_, ...given) => {
+    const {
+      pods: [{ groups }],
+      findings,
+    } = planOf(given);
+    expect(groups).toHaveLength(1);
+    for (const { message, fix } of [...groups, ...findings]) {
+      expect(fix).toContain('pool');
+      expect(`${message} ${fix}`).not.toMatch(/group/i);
+    }
+  });
+
   it('is told of the limit, with its figures', () => {
     const given = pool('p', many, { limits: { cpu: '4' }, nodes: [{ of: many[1] }] });
     expect(missOf(given, web)).toMatchObject([
@@ -277,6 +355,15 @@ describe('a group that lets Davit choose the zone', () => {
   it('grows where the disk is, but only with the setting', () => {
     expect(planOf([spanning(), db], on).grow).toEqual([{ group: 'w', from: 0, to: 1, zones: { 'zone-c': 1 } }]);
     expect(planOf([spanning(), db]).grow).toEqual([]);
+  });
+
+  it('is not advised to set choose-zones where that is set', () => {
+    const [fixed, ...rest] = group('w');
+    const spanning = [{ ...fixed, spec: { ...fixed.spec, zones: ['zone-a', 'zone-c'] } }, ...rest];
+    const db = [boundDisk('d', labelIn(ZONE_LABEL, 'zone-c')), pod('db', { spec: mounting('d') })];
+    const fixWith = (isSet) => planOf([spanning, db], { 'choose-zones': isSet }).pods[0].groups[0].fix;
+    expect(fixWith(false)).toContain('set choose-zones');
+    expect(fixWith(true)).toContain('choose-zones does not work for this one');
   });
 
   it('is not misled by a new, idle node in another zone', () => {
