@@ -36,4 +36,15 @@ const requireBuiltins: Plugin = {
   },
 };
 
-export const PLUGINS = [shakeAwsSchemas, requireBuiltins];
+/** esbuild follows only the global `require`. It then bundles the CEL library, and runs it when it is first asked for. */
+const loadCelLate: Plugin = {
+  name: 'load-cel-late',
+  setup(bundler) {
+    bundler.onLoad({ filter: /[\\/]cel[\\/]library\.ts$/ }, async ({ path }) => ({
+      contents: (await readFile(path, 'utf8')).replace(/^const require = .*$/m, ''),
+      loader: 'ts',
+    }));
+  },
+};
+
+export const PLUGINS = [shakeAwsSchemas, requireBuiltins, loadCelLate];

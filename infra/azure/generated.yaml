@@ -342,6 +342,15 @@ rbac:
         verbs:
           - list
       - apiGroups:
+          - resource.k8s.io
+        resources:
+          - deviceclasses
+          - resourceslices
+          - resourceclaims
+          - resourceclaimtemplates
+        verbs:
+          - list
+      - apiGroups:
           - admissionregistration.k8s.io
         resources:
           - validatingwebhookconfigurations
@@ -603,6 +612,15 @@ rbac:
         verbs:
           - list
       - apiGroups:
+          - resource.k8s.io
+        resources:
+          - deviceclasses
+          - resourceslices
+          - resourceclaims
+          - resourceclaimtemplates
+        verbs:
+          - list
+      - apiGroups:
           - admissionregistration.k8s.io
         resources:
           - validatingwebhookconfigurations
@@ -858,6 +876,15 @@ rbac:
           - scheduling.x-k8s.io
         resources:
           - podgroups
+        verbs:
+          - list
+      - apiGroups:
+          - resource.k8s.io
+        resources:
+          - deviceclasses
+          - resourceslices
+          - resourceclaims
+          - resourceclaimtemplates
         verbs:
           - list
       - apiGroups:

@@ -267,6 +267,15 @@ rbac:
         verbs:
           - list
       - apiGroups:
+          - resource.k8s.io
+        resources:
+          - deviceclasses
+          - resourceslices
+          - resourceclaims
+          - resourceclaimtemplates
+        verbs:
+          - list
+      - apiGroups:
           - admissionregistration.k8s.io
         resources:
           - validatingwebhookconfigurations
@@ -528,6 +537,15 @@ rbac:
         verbs:
           - list
       - apiGroups:
+          - resource.k8s.io
+        resources:
+          - deviceclasses
+          - resourceslices
+          - resourceclaims
+          - resourceclaimtemplates
+        verbs:
+          - list
+      - apiGroups:
           - admissionregistration.k8s.io
         resources:
           - validatingwebhookconfigurations
@@ -783,6 +801,15 @@ rbac:
           - scheduling.x-k8s.io
         resources:
           - podgroups
+        verbs:
+          - list
+      - apiGroups:
+          - resource.k8s.io
+        resources:
+          - deviceclasses
+          - resourceslices
+          - resourceclaims
+          - resourceclaimtemplates
         verbs:
           - list
       - apiGroups:

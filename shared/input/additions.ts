@@ -15,9 +15,12 @@ import { collect } from './snapshot.ts';
 
 const SUPPORTING_KINDS: readonly string[] = [
   'DaemonSet',
+  'DeviceClass',
   'Namespace',
   'PersistentVolumeClaim',
   'PriorityClass',
+  'ResourceClaim',
+  'ResourceClaimTemplate',
   'RuntimeClass',
   'StorageClass',
 ] satisfies Kind[];
@@ -58,7 +61,7 @@ export function additionsFrom(documents: readonly SourceDocument[], clusterClass
   const entries = [...new Map([...clusterClasses, ...own].map((entry) => [entry.title, entry])).values()];
   const classes: Classes = { priority: all('PriorityClass', entries), runtime: all('RuntimeClass', entries) };
   const toPod = createPodConverter(classes);
-  const { daemonSets, storage, namespaces } = collect(entries).workloads();
+  const { daemonSets, storage, devices, namespaces } = collect(entries).workloads();
   const { wanted, skipped, unknownKinds } = workloadsIn(documents);
   if (wanted.length + daemonSets.length === 0) {
     const left = skipped.length > 0 ? `; left out: ${listOf(skipped, skipped.length)}` : '';
@@ -78,6 +81,7 @@ export function additionsFrom(documents: readonly SourceDocument[], clusterClass
     daemonSets,
     claims: [...all('PersistentVolumeClaim', own), ...claims].map(claimConverter(entries)),
     storageClasses: storage.classes,
+    devices,
     namespaces,
     skipped,
     unknownKinds,

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import {
+  expectation,
   figure,
   flag,
   instantOf,
@@ -13,6 +14,8 @@ import {
   time,
 } from '../kubernetes/objects/fields.ts';
 import { nodeShapeSchema, toNodeShape } from '../kubernetes/objects/node.ts';
+import { DEVICE_HINT_FORM, parseDeviceHint } from '../model/device-hint.ts';
+import { type DeviceSet, MOST_DEVICES } from '../model/devices.ts';
 import { MOST_GROUP_SIZE } from '../model/limits.ts';
 import { type DeclaredShape, FAILURE_REASONS, HOLD_REASONS, instanceKey, type NodeGroup } from '../model/node-group.ts';
 import { CAPACITY_TYPES } from '../model/offering.ts';
@@ -76,15 +79,35 @@ const instances = z.array(instance).superRefine(listedOnce((vm) => instanceKey(i
 
 const groupSize = size.refine((vms) => vms <= MOST_GROUP_SIZE, `is above the limit of ${MOST_GROUP_SIZE} VMs`);
 
+const attribute = z.union([z.string(), z.int(), z.boolean(), z.strictObject({ version: text })], {
+  error: 'expected text, a whole number, true, false or {version: 1.2.3}',
+});
+
+const deviceSet = z.strictObject({
+  driver: name,
+  count: size.refine((count) => count <= MOST_DEVICES, `is above the limit of ${MOST_DEVICES} devices`),
+  attributes: maybe(z.record(z.string(), attribute)).transform((given) => given ?? {}),
+  capacity: quantities.transform((given) => given ?? {}),
+});
+
+/** A list, or the line that the hint would hold. */
+export const devices: z.ZodType<readonly DeviceSet[]> = z.preprocess((given, { issues }) => {
+  const sets = typeof given === 'string' ? parseDeviceHint(given) : given;
+  if (!sets) issues.push({ code: 'custom', input: given, message: expectation(DEVICE_HINT_FORM, given) });
+  return sets;
+}, z.array(deviceSet));
+
 export const template = z.strictObject({
   ...nodeShapeSchema.shape,
   apiVersion: maybe(text),
   kind: maybe(text),
   staticRequests: quantities,
+  devices: maybe(devices),
 });
 
-export const toTemplate = ({ staticRequests, ...shape }: z.infer<typeof template>): DeclaredShape => ({
+export const toTemplate = ({ staticRequests, devices, ...shape }: z.infer<typeof template>): DeclaredShape => ({
   ...toNodeShape(shape),
+  ...(devices && { devices }),
   ...(staticRequests && { staticRequests: resourcesOf(staticRequests) }),
 });
 
@@ -162,6 +185,7 @@ const writeTemplate = (shape: DeclaredShape): object => ({
     capacity: shape.capacity && writeResources(shape.capacity),
   },
   staticRequests: shape.staticRequests && writeResources(shape.staticRequests),
+  devices: shape.devices,
 });
 
 /** The fields that a schema names, and none that a driver keeps beside them. */

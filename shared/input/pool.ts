@@ -4,6 +4,7 @@ import { MOST_GROUP_SIZE } from '../model/limits.ts';
 import { countsTowardTarget, type NodeGroup } from '../model/node-group.ts';
 import { CAPACITY_TYPES, offeringKey, type PoolOffering } from '../model/offering.ts';
 import {
+  devices,
   fieldsOf,
   fromStatus,
   listedOnce,
@@ -22,6 +23,7 @@ const offering = z.strictObject({
   hourlyPrice: maybe(figure),
   allocatable: quantities.refine((given) => !!given, 'is missing; give the cpu, memory and pods that a node offers'),
   capacity: quantities,
+  devices: maybe(devices),
   labels,
   quotaUse: maybe(z.record(z.string(), figure)),
 });
@@ -56,7 +58,9 @@ export function toPool({ metadata, spec, status }: z.infer<typeof poolSchema>): 
     limits: resourcesOf(spec.limits),
     launchConfig: spec.launchConfig,
     template: spec.template ? toTemplate(spec.template) : { labels: {}, taints: [], allocatable: {} },
-    offerings: spec.offerings.map(toOffering),
+    offerings: spec.offerings.map((each) =>
+      toOffering(spec.template?.devices ? { devices: spec.template.devices, ...each } : each),
+    ),
     quotaUse: {},
     options: spec.options ?? {},
     ...found,

@@ -1,5 +1,6 @@
 import pLimit from 'p-limit';
 import * as z from 'zod';
+import { DEVICE_GROUP } from '../model/devices.ts';
 import type { ClusterAccess, Permission } from '../model/ports/access.ts';
 import type { Api } from './api/client.ts';
 import { isWithheld } from './api/errors.ts';
@@ -32,6 +33,11 @@ function rulesIn(namespace: string): Rule[] {
     { verbs: ['list'], group: 'storage.k8s.io', resources: ['storageclasses', 'csinodes'] },
     { verbs: ['list'], group: 'scheduling.k8s.io', resources: ['priorityclasses'] },
     { verbs: ['list'], group: 'node.k8s.io', resources: ['runtimeclasses'] },
+    {
+      verbs: ['list'],
+      group: DEVICE_GROUP,
+      resources: ['deviceclasses', 'resourceslices', 'resourceclaims', 'resourceclaimtemplates'],
+    },
     { verbs: ['list'], group: 'admissionregistration.k8s.io', resources: webhooks },
     { verbs: ['list'], group: LEASES, resources: ['leases'], names: [...RIVAL_LEASES.keys()] },
     { verbs: ['list'], resources: ['configmaps'], names: [RIVAL_STATUS_CONFIG_MAP, PRIORITY_CONFIG_MAP] },

@@ -36,7 +36,11 @@ const SURROUNDINGS: readonly Kind[] = [
 /** Kinds that make sense only together. A cluster that does not serve one of them, or withholds it, has none of them. */
 type OptionalApi = readonly Kind[];
 
-const OPTIONAL_APIS: readonly OptionalApi[] = [['PodGroup'], ['CoschedulingPodGroup']];
+const OPTIONAL_APIS: readonly OptionalApi[] = [
+  ['PodGroup'],
+  ['CoschedulingPodGroup'],
+  ['DeviceClass', 'ResourceSlice', 'ResourceClaim', 'ResourceClaimTemplate'],
+];
 
 /** Only an opt-in role may list these. */
 const DEPLOYMENTS: OptionalApi = ['Deployment'];

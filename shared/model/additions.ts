@@ -1,3 +1,4 @@
+import type { Devices } from './devices.ts';
 import type { Pod } from './pod.ts';
 import type { DaemonSet, Workloads } from './snapshot.ts';
 import type { Claim, StorageClass } from './storage.ts';
@@ -16,6 +17,7 @@ export interface Additions {
   readonly daemonSets: readonly DaemonSet[];
   readonly claims: readonly Claim[];
   readonly storageClasses: readonly StorageClass[];
+  readonly devices?: Devices;
   readonly namespaces: Workloads['namespaces'];
   /** Objects that would start pods but are left out, each with why, such as `CronJob shop/report (runs on a schedule)`. */
   readonly skipped: readonly string[];

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { MOST_DEVICES } from './devices.ts';
 import { FAILURE_REASONS } from './node-group.ts';
 import { CAPACITY_TYPES } from './offering.ts';
 import type { Instant } from './time.ts';
@@ -52,6 +53,21 @@ const backoff = fields({
 /** What a pool's member had less of than its offering said. */
 const measured = fields({ launchConfig: z.string().optional(), joinedAt: instant, allocatable: amounts });
 
+const attribute = z.union([z.string(), z.number(), z.boolean(), fields({ version: z.string() })]);
+
+const deviceSets = z
+  .array(
+    fields({
+      driver: z.string(),
+      count: size.max(MOST_DEVICES),
+      attributes: z.record(z.string(), attribute),
+      varying: z.record(z.string(), z.array(attribute).readonly()).optional(),
+      capacity: z.record(z.string(), z.string()),
+      unjudged: z.string().optional(),
+    }),
+  )
+  .readonly();
+
 /** What a group's members showed. It stands in for the template while `launchConfig` stays the same. */
 const learnedShape = fields({
   launchConfig: z.string().optional(),
@@ -65,6 +81,7 @@ const learnedShape = fields({
   ),
   allocatable: amounts,
   capacity: amounts.optional(),
+  devices: deviceSets.optional(),
   /** The requests and pod slots of its static pods. */
   staticRequests: amounts.optional(),
   attachLimits: amounts.optional(),
@@ -117,6 +134,10 @@ const groupMemory = fields({
   measured: z.record(z.string(), measured).optional(),
   /** The disk drivers' labels that a pool's members did not get, and when the newest of them joined. */
   missed: fields({ labels: z.array(z.string()), joinedAt: instant }).optional(),
+  /** The devices that a pool's members had, and the GPUs that they advertised, by instance type. */
+  types: z
+    .record(z.string(), fields({ launchConfig: z.string().optional(), devices: deviceSets.optional(), gpus: amounts }))
+    .optional(),
   orders: z.array(openOrder).optional(),
   /** By `offeringKey`. */
   offeringBackoffs: z.record(z.string(), backoff).optional(),

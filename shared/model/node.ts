@@ -1,5 +1,6 @@
+import { type DeviceSet, isGpuDriver } from './devices.ts';
 import type { NodeProblem } from './node-problems.ts';
-import type { Resources } from './quantity.ts';
+import { gpuCount, type Resources } from './quantity.ts';
 import type { Labels } from './selectors.ts';
 import { type Instant, SECOND } from './time.ts';
 import { UNREGISTERED_TAINT } from './well-known.ts';
@@ -21,7 +22,14 @@ export interface NodeShape {
   readonly allocatable: Resources;
   /** The machine's size before reservations, where known. Cluster-wide limits count this. */
   readonly capacity?: Resources;
+  /** What a node that is yet to come will publish for dynamic resource allocation. A real one has slices instead. */
+  readonly devices?: readonly DeviceSet[];
 }
+
+/** Those that it advertises, or else those that a DRA driver hands out. */
+export const gpusOf = ({ allocatable, devices }: NodeShape): number =>
+  gpuCount(allocatable) ||
+  (devices?.reduce((sum, { driver, count }) => sum + (isGpuDriver(driver) ? count : 0), 0) ?? 0);
 
 export interface Node extends NodeShape {
   readonly name: string;

@@ -1,3 +1,4 @@
+import type { DeviceSet } from './devices.ts';
 import type { Resources } from './quantity.ts';
 import type { Labels } from './selectors.ts';
 
@@ -17,6 +18,7 @@ export interface PoolOffering extends Required<OfferingId> {
   /** An estimate, which members correct. */
   readonly allocatable: Resources;
   readonly capacity?: Resources;
+  readonly devices?: readonly DeviceSet[];
   /** Beyond the pool's own, and those for type, zone and capacity type. */
   readonly labels?: Labels;
   /** What one VM takes of each quota, by quota name. */

@@ -66,8 +66,10 @@ export interface PodSpec {
   readonly inlineDisks: readonly InlineDisk[];
   /** Names of `hostPath` and disk-backed `emptyDir` volumes, whose content an eviction loses. */
   readonly localVolumes: readonly string[];
-  /** Names of dynamic resource (DRA) claims, which Davit cannot judge. */
+  /** The pod's own names for its dynamic resource (DRA) claims. */
   readonly resourceClaims: readonly string[];
+  /** By those names: the ResourceClaim, or the ResourceClaimTemplate from which each pod gets its own. */
+  readonly resourceClaimSources?: Readonly<Record<string, { readonly claim?: string; readonly template?: string }>>;
   readonly priority: number;
   /** Set by `preemptionPolicy: Never`. */
   readonly neverPreempts?: boolean;
@@ -115,6 +117,8 @@ export interface Pod {
   readonly controller?: { readonly kind: string; readonly name: string };
   readonly spec: PodSpec;
   readonly claims: readonly ClaimUse[];
+  /** The ResourceClaims that were made for it from templates, by its own names for them. Empty where none is needed. */
+  readonly madeClaims?: Labels;
   readonly nodeName?: string;
   readonly nominatedNodeName?: string;
   readonly phase: 'Pending' | 'Running' | 'Succeeded' | 'Failed' | 'Unknown';
@@ -139,6 +143,7 @@ export const mustMove = (pod: Pod): boolean => !isFinished(pod) && !isMirror(pod
 /** A running pod as its successor will be: pending, and already turned away by the scheduler. */
 export const pendingAgain = (pod: Pod): Pod => ({
   ...pod,
+  madeClaims: undefined,
   nodeName: undefined,
   nominatedNodeName: undefined,
   phase: 'Pending',

@@ -72,8 +72,16 @@ export const GPU_RESOURCES = [
   'microsoft.com/directx',
 ];
 
+/** NVIDIA's plugin advertises partitions (MIG), and if told so time-sliced GPUs, under names of their own. */
+const GPU_PART = /^nvidia\.com\/(mig-|gpu\.shared$)/;
+
+export const isGpu = (resource: string): boolean => GPU_RESOURCES.includes(resource) || GPU_PART.test(resource);
+
+/** As they are advertised: a partition or a time slice counts as one. */
 export function gpuCount(resources: Resources): number {
-  return GPU_RESOURCES.reduce((count, name) => count + (resources[name] ?? 0), 0);
+  let count = 0;
+  for (const name in resources) if (name.includes('/') && isGpu(name)) count += resources[name] ?? 0;
+  return count;
 }
 
 /** An extended resource or huge pages, which an agent on the node may set up only once it runs. */

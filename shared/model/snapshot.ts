@@ -1,4 +1,5 @@
 import type { Controls } from './controls.ts';
+import type { Devices } from './devices.ts';
 import type { CapacityBuffer, PodGroup, ProvisioningRequest } from './gangs.ts';
 import type { Node } from './node.ts';
 import type { NodeGroup, Quota, UnreadableGroup } from './node-group.ts';
@@ -76,6 +77,8 @@ export interface Workloads {
   readonly deployments?: readonly Deployment[];
   readonly budgets: readonly DisruptionBudget[];
   readonly storage: Storage;
+  /** Absent in a cluster that has no object of dynamic resource allocation, or withholds them. */
+  readonly devices?: Devices;
   readonly namespaces: readonly { readonly name: string; readonly labels: Labels }[];
   readonly webhooks?: readonly Webhook[];
   readonly podGroups?: readonly PodGroup[];

@@ -63,7 +63,13 @@ function* leaner(full: Memory): Generator<Memory> {
   // A group with members shows its shape again in every run.
   let memory = mapGroups(full, (group) => (group.target ? { ...group, learned: undefined } : group));
   yield memory;
-  memory = mapGroups(memory, (group) => ({ ...group, learned: undefined, declared: undefined, measured: undefined }));
+  memory = mapGroups(memory, (group) => ({
+    ...group,
+    learned: undefined,
+    declared: undefined,
+    measured: undefined,
+    types: undefined,
+  }));
   yield memory;
   // An offering whose back-off is forgotten only fails once more.
   for (const most of [40, 5]) {

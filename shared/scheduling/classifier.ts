@@ -79,13 +79,15 @@ export class Classifier {
   }
 
   #identityOf(pod: Pod, mounts: readonly Mount[]): string {
-    const { terms, bindings } = this.#surroundings;
+    const { terms, bindings, devices } = this.#surroundings;
     const spec = obtain(this.#specDigests, pod.spec, () => {
       const text = textOf(pod.spec);
       return obtain(this.#digests, text, () => digest(text));
     });
     const stage = pod.deletionDeadline === undefined ? '' : 'terminating';
     const claims = mounts.length === 0 ? '' : mountsKey(mounts, bindings.spares);
-    return `${spec} ${pod.namespace} ${stage} ${terms.visibleLabels(pod)} ${claims}`;
+    const demand = devices.claims.demandOf(pod);
+    const wishes = demand ? ` ${demand.key} ${pod.unschedulable}` : '';
+    return `${spec} ${pod.namespace} ${stage} ${terms.visibleLabels(pod)} ${claims}${wishes}`;
   }
 }

@@ -1,6 +1,7 @@
 import { isFinished, type Pod } from '../model/pod.ts';
 import type { Workloads } from '../model/snapshot.ts';
 import { Classifier } from './classifier.ts';
+import { DeviceState } from './devices/device-state.ts';
 import { Journal } from './journal.ts';
 import { LabelsRead } from './labels-read.ts';
 import { Meter } from './meter.ts';
@@ -28,7 +29,15 @@ export function createLayout(workloads: Workloads, pendingPods: readonly Pod[]):
   const meter = new Meter();
   const catalog = new Catalog(storage);
   const bindings = new Bindings(catalog, new SpareVolumes(storage.volumes), journal);
-  const surroundings = { terms: new Terms(namespaces, meter), census: new Census(meter), catalog, bindings, meter };
+  const devices = new DeviceState(workloads, pendingPods, journal, meter);
+  const surroundings = {
+    terms: new Terms(namespaces, meter),
+    census: new Census(meter),
+    catalog,
+    bindings,
+    devices,
+    meter,
+  };
   const placements = new Placements(surroundings, journal);
   const classifier = new Classifier(surroundings);
   const nodeLimits = new Map(storage.nodeLimits.map(({ node, limits }) => [node, limits]));

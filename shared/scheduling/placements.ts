@@ -20,6 +20,7 @@ export class Placements {
     for (const pod of pods) if (!site.pods.has(pod)) site.count(pod, 1);
     this.#countSite(site, 1);
     this.#journal.record(() => this.#countSite(site, -1));
+    this.#surroundings.devices.meet(site);
     for (const pod of site.pods) this.#arrive(pod, site);
     return site;
   }
@@ -29,7 +30,7 @@ export class Placements {
     if (!site.isInLayout) return;
     this.#countSite(site, -1);
     this.#journal.record(() => this.#countSite(site, 1));
-    for (const pod of site.pods) this.#surroundings.bindings.untie(pod);
+    for (const pod of site.pods) this.#depart(pod, site);
   }
 
   place(pod: Pod, site: Site): void {
@@ -43,7 +44,7 @@ export class Placements {
     if (!site.pods.has(pod)) return;
     this.#countPod(pod, site, -1);
     this.#journal.record(() => this.#countPod(pod, site, 1));
-    this.#surroundings.bindings.untie(pod);
+    this.#depart(pod, site);
   }
 
   /** Without a host, ends the pod's nomination. */
@@ -59,6 +60,12 @@ export class Placements {
     if (this.#nominations.size > 0) this.nominate(pod, undefined);
     this.#surroundings.catalog.learn(pod);
     this.#surroundings.bindings.tie(pod, site);
+    this.#surroundings.devices.arrive(pod, site);
+  }
+
+  #depart(pod: Pod, site: Site): void {
+    this.#surroundings.bindings.untie(pod);
+    this.#surroundings.devices.ledger.leave(pod, site);
   }
 
   #moveNomination(pod: Pod, to: Site | undefined): void {

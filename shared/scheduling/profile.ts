@@ -1,13 +1,17 @@
 import type { Pod } from '../model/pod.ts';
-import { listOf } from '../model/text.ts';
 import { CSI_ZONE_LABELS } from '../model/well-known.ts';
+import type { Demand } from './devices/claims.ts';
+import type { DeviceState } from './devices/device-state.ts';
+import { deviceNeedsOf } from './devices/needs.ts';
 import type { LabelsRead } from './labels-read.ts';
+import { landsOn } from './lands-on.ts';
 import type { Meter } from './meter.ts';
 import type { Census } from './neighbours/census.ts';
 import type { Terms } from './neighbours/terms.ts';
 import type { Filter, Refusal } from './refusal.ts';
 import { attachLimitFilters } from './rules/attach-limit.ts';
 import { cordonFilter } from './rules/cordon.ts';
+import { deviceFilter, deviceObstacle } from './rules/devices.ts';
 import { hostPortFilter } from './rules/host-ports.ts';
 import { nodeAffinityFilter } from './rules/node-affinity.ts';
 import { podAffinityFilter } from './rules/pod-affinity.ts';
@@ -21,7 +25,7 @@ import { volumeBindingFilter } from './rules/volume-binding.ts';
 import { volumeConflictFilter } from './rules/volume-conflict.ts';
 import type { Site } from './site.ts';
 import { MOST_SELECTOR_SIZE, selectorSize, stepsToCompare, stepsToLand } from './steps.ts';
-import type { Obstacle, PodClass } from './types.ts';
+import type { DeviceNeeds, Obstacle, PodClass } from './types.ts';
 import type { Bindings } from './volumes/bindings.ts';
 import type { Catalog } from './volumes/catalog.ts';
 import { type Mount, PLACE_LABELS } from './volumes/mounts.ts';
@@ -32,6 +36,7 @@ export interface Surroundings {
   readonly census: Census;
   readonly catalog: Catalog;
   readonly bindings: Bindings;
+  readonly devices: DeviceState;
   readonly meter: Meter;
 }
 
@@ -39,8 +44,11 @@ export interface Surroundings {
 export class Profile implements PodClass {
   readonly key: string;
   readonly sample: Pod;
+  /** What only a host's allocatable can give. */
   readonly needs: readonly Need[];
   readonly steps: number;
+  readonly devices: DeviceNeeds | undefined;
+  readonly #demand: Demand | undefined;
   readonly #selectorSize: number;
   readonly #mounts: readonly Mount[];
   readonly #surroundings: Surroundings;
@@ -49,7 +57,9 @@ export class Profile implements PodClass {
   constructor(key: string, sample: Pod, mounts: readonly Mount[], surroundings: Surroundings) {
     this.key = key;
     this.sample = sample;
-    this.needs = needsOf(sample);
+    this.#demand = surroundings.devices.claims.demandOf(sample);
+    this.devices = this.#demand && deviceNeedsOf(this.#demand, surroundings.devices);
+    this.needs = needsOf(sample).filter(({ resource }) => !this.devices?.served.includes(resource));
     this.steps = 2 + this.needs.length + stepsToLand(sample.spec) + stepsToCompare(sample.spec) + 4 * mounts.length;
     this.#selectorSize = selectorSize(sample.spec);
     this.#mounts = mounts;
@@ -58,7 +68,15 @@ export class Profile implements PodClass {
 
   get isIndependent(): boolean {
     const { hostPorts, podAffinity, podAntiAffinity, spread, inlineDisks } = this.sample.spec;
-    const ties = [hostPorts, podAffinity, podAntiAffinity, spread, inlineDisks, this.#mounts];
+    const ties = [
+      hostPorts,
+      podAffinity,
+      podAntiAffinity,
+      spread,
+      inlineDisks,
+      this.#mounts,
+      this.#demand?.claims ?? [],
+    ];
     return ties.every(({ length }) => length === 0) && this.#surroundings.terms.bansAgainst(this.sample).length === 0;
   }
 
@@ -86,11 +104,15 @@ export class Profile implements PodClass {
       const message = `The pod’s affinity, anti-affinity and spread select by ${this.#selectorSize} keys and values, and Davit judges no more than ${MOST_SELECTOR_SIZE}.`;
       return { kind: 'CannotJudge', message };
     }
-    const { resourceClaims } = this.sample.spec;
-    const obstacle = this.claimObstacle();
-    if (obstacle || resourceClaims.length === 0) return obstacle;
-    const message = `Davit cannot judge which nodes meet dynamic resource (DRA) claims: ${listOf(resourceClaims)}.`;
-    return { kind: 'CannotJudge', message };
+    return this.claimObstacle() ?? (this.#demand && this.#deviceObstacle(this.#demand));
+  }
+
+  #deviceObstacle(demand: Demand): Obstacle | undefined {
+    const { spec, unschedulable } = this.sample;
+    // The filter for devices is the last.
+    const fitsOtherwise = (site: Site): boolean => this.filters.slice(0, -1).every((filter) => !filter(site));
+    const pod = { unschedulable, fitsOtherwise, landsOn: (site: Site) => landsOn(spec, site.spec) };
+    return deviceObstacle(demand, pod, this.#surroundings.devices);
   }
 
   /** Notes every node label that its own rules read. A new rule that reads one must be added here. */
@@ -101,6 +123,7 @@ export class Profile implements PodClass {
     for (const key in nodeSelector) read.addValues(key, [nodeSelector[key] ?? '']);
     read.addTerms(nodeAffinity);
     for (const { topologyKey } of [...spread, ...podAffinity, ...podAntiAffinity]) read.addKey(topologyKey);
+    if (this.#demand) this.#surroundings.devices.noteLabels(this.#demand, read);
     if (this.#mounts.length === 0) return;
     for (const key of [...Object.keys(PLACE_LABELS), ...CSI_ZONE_LABELS, ...bindings.spares.labelKeys])
       read.addKey(key);
@@ -114,14 +137,14 @@ export class Profile implements PodClass {
 
   #prepare(): (Filter | undefined)[] {
     const { sample: pod } = this;
-    const { terms, census, catalog, bindings, meter } = this.#surroundings;
+    const { terms, census, catalog, bindings, devices, meter } = this.#surroundings;
     return [
       cordonFilter(pod.spec),
       taintFilter(pod.spec),
       nodeAffinityFilter(pod.spec),
       ...volumeAffinityFilters(this.#mounts),
       hostPortFilter(pod, meter),
-      resourceFilter(pod, this.needs),
+      resourceFilter(pod, needsOf(pod), this.devices?.served),
       usableClaimsFilter(pod, this.#mounts, bindings),
       volumeBindingFilter(this.#mounts, bindings),
       volumeConflictFilter(pod),
@@ -129,6 +152,7 @@ export class Profile implements PodClass {
       ...spreadFilters(pod, terms, census),
       podAffinityFilter(pod, terms, census),
       podAntiAffinityFilter(pod, terms, census, meter),
+      deviceFilter(this.#demand, devices),
     ];
   }
 }

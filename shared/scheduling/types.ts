@@ -20,6 +20,20 @@ export interface Host {
   readonly requested: Resources;
 }
 
+/** Roughly what one pod takes of a host's devices. Only `check` has the last word. */
+export interface DeviceNeeds {
+  /** Under names that are no resource's. */
+  readonly amounts: Resources;
+  /** Those of its requests that a DeviceClass serves on a host that does not advertise them. */
+  readonly served: readonly string[];
+  /** It takes every device of some kind. */
+  readonly takesAll: boolean;
+  /** It shares a claim, and so most likely a host, with other pods. */
+  readonly isShared: boolean;
+  /** For a name in `amounts` or `served`. */
+  roomOn(host: Host, name: string): number;
+}
+
 /** Pods that every rule treats alike, as candidates and as neighbours. */
 export interface PodClass {
   /** The same for like pods in every run. */
@@ -29,6 +43,8 @@ export interface PodClass {
   readonly isIndependent: boolean;
   /** What checking it against one host costs, in the meter's steps. */
   readonly steps: number;
+  /** Absent if it asks for no device of dynamic resource allocation. */
+  readonly devices?: DeviceNeeds;
 }
 
 export type Rule =
@@ -40,6 +56,7 @@ export type Rule =
   | 'VolumeAffinity'
   | 'VolumeConflict'
   | 'AttachLimit'
+  | 'Devices'
   | 'TopologySpread'
   | 'PodAffinity'
   | 'PodAntiAffinity';
@@ -53,7 +70,13 @@ export interface Misfit {
 
 /** Why no node at all, present or future, can be said to take a pod. */
 export interface Obstacle {
-  readonly kind: 'ClaimMissing' | 'ClaimUnbound' | 'ClaimInUse' | 'CannotJudge';
+  readonly kind:
+    | 'ClaimMissing'
+    | 'ClaimUnbound'
+    | 'ClaimInUse'
+    | 'DeviceClassMissing'
+    | 'AllocationFails'
+    | 'CannotJudge';
   /** A full sentence. */
   readonly message: string;
 }

@@ -69,7 +69,7 @@ export async function readBlueprint(
   const template = overlay(base, managedShape(nodegroup), hints);
   // Types, zones, hints and EKS's labels can all change while the launch template stays the same.
   const ids = launches.map(({ id }) => id);
-  const launchConfig = `${launch.id}+${digest([ids, choices, ...sortedParts(template)])}`;
+  const launchConfig = `${launch.id}+${digest([ids, choices, ...sortedParts(template), ...(template.devices ?? [])])}`;
   const allows = (type: string | undefined): boolean =>
     !type || choices.some((choice) => typeof choice !== 'string' || choice === type);
   // A member whose version is an alias cannot be judged, and its replacement would look no newer.

@@ -1,3 +1,4 @@
+import { DEVICES_TAG } from '../../model/device-hint.ts';
 import { type Hold, type Instance, type NodeGroup, unfilledOf } from '../../model/node-group.ts';
 import type { Finding } from '../../model/plan.ts';
 import { type Hints, PRICE_TAG, readHints, readPriceTag } from '../common/hints.ts';
@@ -33,7 +34,7 @@ async function readOutlook(survey: Survey, group: ListedGroup, managed: boolean)
     return undefined;
   });
   const tags = new Map([...Object.entries(nodegroup?.tags ?? {}), ...group.tags]);
-  const hints = readHints(name, hintsOf(tags));
+  const hints = readHints(name, hintsOf(tags), tags.get(DEVICES_TAG));
   const tagged = readPriceTag(name, tags.get(PRICE_TAG));
   const known = { nodegroup, options: hints.options };
   const advice = [...hints.advice, ...tagged.advice];

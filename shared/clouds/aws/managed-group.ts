@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { DEVICES_TAG } from '../../model/device-hint.ts';
 import type { NodeShape } from '../../model/node.ts';
 import { once } from '../../model/once.ts';
 import { MINUTE } from '../../model/time.ts';
@@ -34,7 +35,9 @@ export async function readManagedGroup(aws: Aws, tags: Tags, signal: AbortSignal
   const [cluster, name] = [tags.get(EKS_CLUSTER), tags.get(EKS_NODEGROUP)];
   if (!cluster || !name) return undefined;
   const described = await (await import('./eks.ts')).describeNodegroup(aws, cluster, name, signal);
-  const own = Object.entries(described.tags ?? {}).filter(([key]) => isHint(key) || key === PRICE_TAG);
+  const own = Object.entries(described.tags ?? {}).filter(
+    ([key]) => isHint(key) || key === PRICE_TAG || key === DEVICES_TAG,
+  );
   return managedGroupSchema.parse({ ...described, tags: Object.fromEntries(own) });
 }
 

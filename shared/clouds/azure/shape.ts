@@ -1,12 +1,13 @@
 import { hash } from 'node:crypto';
 import type { AgentPool } from '@azure/arm-containerservice';
+import { DEVICES_TAG } from '../../model/device-hint.ts';
 import type { NodeShape } from '../../model/node.ts';
 import { GIBIBYTE, MEBIBYTE } from '../../model/quantity.ts';
 import { ARCH_LABEL, INSTANCE_TYPE_LABEL, OS_LABEL, REGION_LABEL, ZONE_LABEL } from '../../model/well-known.ts';
 import { type Hint, type Hints, readHints } from '../common/hints.ts';
 import { bracketed, EVICTION_DISK_SHARE, EVICTION_MEMORY } from '../common/reservations.ts';
 import { aksLabels } from './aks-labels.ts';
-import { zoneOf } from './names.ts';
+import { tagOf, zoneOf } from './names.ts';
 import type { VmSize } from './sizes.ts';
 import type { Source } from './sources.ts';
 
@@ -49,7 +50,7 @@ export function hintsOf({ name, tags, aks }: Source): Hints {
     const decoded = key.replaceAll('_', '/').replaceAll('~2', '_');
     return kind === undefined ? [] : [{ kind: kind.toLowerCase(), key: decoded, value, source: `tag ${tag}` }];
   });
-  return readHints(name, [...(aks ? poolHints(aks.pool) : []), ...tagged]);
+  return readHints(name, [...(aks ? poolHints(aks.pool) : []), ...tagged], tagOf(tags, DEVICES_TAG));
 }
 
 export function zonesOf({ aks, scaleSet, region }: Source): string[] | undefined {
@@ -114,7 +115,7 @@ export function machineShape(source: Source, size: VmSize): NodeShape {
 
 /** A digest of what decides a new member. The network profile is left out: load balancers edit it all the time. */
 export function launchConfigOf(source: Source): string {
-  const { labels, taints, allocatable } = hintsOf(source);
+  const { labels, taints, allocatable, deviceHint = [] } = hintsOf(source);
   const { storageProfile, userData, timeCreated } = source.scaleSet?.virtualMachineProfile ?? {};
   const pool = source.aks?.pool;
   const model = pool
@@ -122,5 +123,5 @@ export function launchConfigOf(source: Source): string {
     : [storageProfile, userData, timeCreated];
   const hinted = [labels, allocatable].map((entries) => Object.entries(entries).sort());
   const parts = [sizeNamesOf(source), zoneLabels(source), model, hinted, taints.map((t) => JSON.stringify(t)).sort()];
-  return hash('sha256', JSON.stringify(parts).toLowerCase()).slice(0, 12);
+  return hash('sha256', JSON.stringify([...parts, ...deviceHint]).toLowerCase()).slice(0, 12);
 }

@@ -1,3 +1,10 @@
+import {
+  DEVICE_HINT_FORM,
+  DEVICES_TAG,
+  type DeviceHint,
+  parseDeviceHint,
+  withHintedDevices,
+} from '../../model/device-hint.ts';
 import type { NodeShape, Taint } from '../../model/node.ts';
 import type { Finding } from '../../model/plan.ts';
 import { parseAmount } from '../../model/quantity.ts';
@@ -19,6 +26,7 @@ export interface Hint {
 }
 
 export interface Hints extends NodeShape {
+  readonly deviceHint?: DeviceHint;
   readonly options: Readonly<Record<string, string>>;
   readonly advice: readonly Finding[];
 }
@@ -40,7 +48,8 @@ function parseTaint(key: string, text: string): Taint | undefined {
   return effect ? { key, value, effect: effect as Taint['effect'] } : undefined;
 }
 
-export function readHints(group: string, hints: Iterable<Hint>): Hints {
+/** `devicesTag` is the value of the group's `DEVICES_TAG`. */
+export function readHints(group: string, hints: Iterable<Hint>, devicesTag?: string): Hints {
   const labels: Record<string, string> = {};
   const allocatable: Record<string, number> = {};
   const options: Record<string, string> = {};
@@ -61,19 +70,22 @@ export function readHints(group: string, hints: Iterable<Hint>): Hints {
       else allocatable[key] = amount;
     } else reject('a hint of kind label, taint, resources or autoscaling-options');
   }
-  return { labels, taints, allocatable, options, advice };
+  const deviceHint = devicesTag === undefined ? undefined : parseDeviceHint(devicesTag);
+  if (devicesTag !== undefined && !deviceHint) advice.push(malformed(group, DEVICES_TAG, devicesTag, DEVICE_HINT_FORM));
+  return { labels, taints, allocatable, options, advice, ...(deviceHint && { deviceHint }) };
 }
 
 /** Later shapes win, label by label, taint by taint and resource by resource. */
-export function overlay(base: NodeShape, ...others: Partial<NodeShape>[]): NodeShape {
+export function overlay(base: NodeShape, ...others: Partial<Hints>[]): NodeShape {
   const shapes = [base, ...others];
   const taints = shapes.flatMap((shape) => shape.taints ?? []);
-  return {
+  const shape = {
     labels: Object.assign({}, ...shapes.map((shape) => shape.labels)),
     taints: [...new Map(taints.map((taint) => [`${taint.key}:${taint.effect}`, taint])).values()],
     allocatable: Object.assign({}, ...shapes.map((shape) => shape.allocatable)),
     capacity: base.capacity,
   };
+  return withHintedDevices(shape, others.at(-1)?.deviceHint);
 }
 
 export function readPriceTag(group: string, value: string | undefined): { price?: number; advice: Finding[] } {

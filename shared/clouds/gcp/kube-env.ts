@@ -84,13 +84,17 @@ function parseThreshold(text: string, capacity: number): number | undefined {
   return percent === undefined ? undefined : (capacity * percent) / 100;
 }
 
-export function readKubeEnv(group: string, env: KubeEnv): Declared {
-  const hints = readHints(group, [
-    ...hintsIn(env, 'node_labels', 'label'),
-    ...hintsIn(env, 'node_taints', 'taint'),
-    ...hintsIn(env, 'extended_resources', 'resources'),
-    ...hintsIn(env, 'autoscaling_options', 'autoscaling-options'),
-  ]);
+export function readKubeEnv(group: string, env: KubeEnv, devicesTag?: string): Declared {
+  const hints = readHints(
+    group,
+    [
+      ...hintsIn(env, 'node_labels', 'label'),
+      ...hintsIn(env, 'node_taints', 'taint'),
+      ...hintsIn(env, 'extended_resources', 'resources'),
+      ...hintsIn(env, 'autoscaling_options', 'autoscaling-options'),
+    ],
+    devicesTag,
+  );
   const reserved = readHints(group, hintsIn(env, 'kube_reserved', 'resources'));
   const thresholds = new Map(pairsOf(env.evictionHard, ','));
 

@@ -35,7 +35,7 @@ async function describe(group: string, mig: Mig, pool: Pool | undefined, lookups
   const machines = await Promise.all(types.map((type) => lookups.machine(mig.zones[0] ?? '', type)));
   const launch: Launch = { template, machine: leastOf(machines), pool, region: lookups.api.region, zones: mig.zones };
 
-  const declared = readKubeEnv(group, template.kubeEnv);
+  const declared = readKubeEnv(group, template.kubeEnv, template.devicesTag);
   const tagged = readPriceTag(group, template.priceTag);
   return {
     template: shapeOf(launch, declared),

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { DEVICES_TAG } from '../../model/device-hint.ts';
 import { PRICE_TAG } from '../common/hints.ts';
 import type { Api } from './api.ts';
 import { kubeEnvSchema, parseKubeEnv } from './kube-env.ts';
@@ -19,6 +20,7 @@ export const templateSchema = z.object({
   isWindows: z.boolean(),
   kubeEnv: kubeEnvSchema,
   priceTag: z.string().optional(),
+  devicesTag: z.string().optional(),
   /** The cluster that the template says it is for. */
   cluster: z.string().optional(),
   isGke: z.boolean(),
@@ -70,6 +72,7 @@ function digest({ labels, scheduling, ...properties }: z.infer<typeof properties
     kubeEnv: parseKubeEnv(metadata.get('kube-env') ?? ''),
     // A label cannot hold a point.
     priceTag: metadata.get(PRICE_TAG) ?? labels[PRICE_TAG]?.replace(/(?<=\d)[_-]/, '.'),
+    devicesTag: metadata.get(DEVICES_TAG),
     cluster: metadata.get('cluster-name') ?? labels['goog-k8s-cluster-name'] ?? labels['k8s-io-cluster-name'],
     isGke: 'goog-gke-node' in labels || metadata.has('cluster-uid'),
     isControlPlane: 'k8s-io-role-control-plane' in labels || 'k8s-io-role-master' in labels,

@@ -1,3 +1,4 @@
+import { DEVICE_GROUP } from '../../model/devices.ts';
 import type { ClusterAccess, Permission } from '../../model/ports/access.ts';
 import { listOf } from '../../model/text.ts';
 import type { FunctionName } from '../../model/trigger.ts';
@@ -25,8 +26,8 @@ function permissionFindings({ identity, missing }: ClusterAccess, role?: Functio
     : ' If the functions sign in as someone else, check them by invoking one with {"doctor": true}.';
   return [
     {
-      // Without watches Davit is only slower.
-      severity: needed.every(({ verb }) => verb === 'watch') ? 'warning' : 'error',
+      // Without watches Davit is only slower, and without devices it only leaves pods with claims alone.
+      severity: needed.every(({ verb, group }) => verb === 'watch' || group === DEVICE_GROUP) ? 'warning' : 'error',
       reason: 'ClusterPermissionMissing',
       message: `Kubernetes does not allow ${who} what the ${listOf(functions)} must do: ${describePermissions(needed)}.`,
       fix: `Apply infra/kubernetes/rbac.yaml, and bind its roles to ${who}.${advice}`,
@@ -61,7 +62,9 @@ export function clusterFindings(evidence: Evidence): DoctorFinding[] {
   const findings = clusterAccess
     ? [...permissionFindings(clusterAccess, role), ...surgeFindings(evidence), ...requestFindings(evidence)]
     : [];
-  const deniesReading = clusterAccess?.missing.some(({ verb }) => verb === 'get' || verb === 'list');
+  const deniesReading = clusterAccess?.missing.some(
+    ({ verb, group }) => group !== DEVICE_GROUP && (verb === 'get' || verb === 'list'),
+  );
   if (clusterFault === undefined || deniesReading) return findings;
   const fix =
     'Check KUBECONFIG or the settings cluster and kubeconfig-secret, that the credentials are current, and that the API server can be reached from here.';

@@ -1,5 +1,5 @@
-import { describeTaint, type Node, type NodeShape } from '../../model/node.ts';
-import { describeAmount } from '../../model/quantity.ts';
+import { describeTaint, gpusOf, type Node, type NodeShape } from '../../model/node.ts';
+import { describeAmount, isGpu } from '../../model/quantity.ts';
 import { count, listOf } from '../../model/text.ts';
 import { ARCH_LABEL, OS_LABEL, POD_ENI_RESOURCE } from '../../model/well-known.ts';
 import type { FleetGroup, PlanContext } from '../../planning/state/fleet.ts';
@@ -39,10 +39,13 @@ function taintClashes(declared: NodeShape, nodes: readonly Node[], { settings }:
   ];
 }
 
-function resourceClashes({ allocatable }: NodeShape, nodes: readonly Node[]): string[] {
+function resourceClashes({ allocatable }: NodeShape, nodes: readonly Node[], { template }: FleetGroup): string[] {
+  // GPUs that are partitioned, shared under another name or handed out by a DRA driver are no fault of the hints.
+  const isRecast = (resource: string): boolean =>
+    isGpu(resource) && !!template && (template.allocatable[resource] ?? 0) < gpusOf(template);
   return Object.entries(allocatable).flatMap(([resource, declared]) => {
     const real = Math.max(...nodes.map((node) => node.allocatable[resource] ?? 0));
-    if (resource === POD_ENI_RESOURCE || real >= declared * LEAST_SHARE_OFFERED) return [];
+    if (resource === POD_ENI_RESOURCE || isRecast(resource) || real >= declared * LEAST_SHARE_OFFERED) return [];
     return `${resource} is declared as ${describeAmount(resource, declared)} but is ${describeAmount(resource, real)}`;
   });
 }

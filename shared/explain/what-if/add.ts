@@ -8,6 +8,7 @@ import { allPodsOf, workloadOf } from '../../model/workloads.ts';
 import type { PlanInput } from '../../planning/state/input.ts';
 import { landsOn } from '../../scheduling/lands-on.ts';
 import { type Changed, withPods, workloadsOf } from './change.ts';
+import { addDevices } from './devices.ts';
 import { addStorage } from './storage.ts';
 
 const REVISION_LABELS = ['pod-template-hash', 'controller-revision-hash'];
@@ -20,7 +21,10 @@ interface Rollout {
 
 /** Stored pods differ from their template in much, such as default tolerations, so only these tell a new version. */
 const isSameVersion = ({ spec: a }: Pod, { spec: b }: Pod): boolean =>
-  isDeepStrictEqual([a.requests, a.nodeSelector, a.nodeAffinity], [b.requests, b.nodeSelector, b.nodeAffinity]);
+  isDeepStrictEqual(
+    [a.requests, a.nodeSelector, a.nodeAffinity, a.resourceClaimSources],
+    [b.requests, b.nodeSelector, b.nodeAffinity, b.resourceClaimSources],
+  );
 
 function ofRevision(pod: Pod, { labels }: Pod): Pod {
   const revision = Object.entries(labels).filter(([key]) => REVISION_LABELS.includes(key));
@@ -100,7 +104,12 @@ export function add(input: PlanInput, additions: Additions): Changed {
   const namespaces = [...new Map(named.map((namespace) => [namespace.name, namespace])).values()];
   const staying = everyPod.filter(({ id }) => !replaced.has(id));
   return {
-    input: withPods(input, [...staying, ...pods], { storage, daemonSets, namespaces }),
+    input: withPods(input, [...staying, ...pods], {
+      storage,
+      daemonSets,
+      namespaces,
+      devices: addDevices(workloads.devices, additions.devices),
+    }),
     notes: [
       ...rollouts.map(({ note }) => note),
       ...notes,

@@ -3,7 +3,7 @@ import { hasMark, type Node } from '../../model/node.ts';
 import { isVm } from '../../model/node-group.ts';
 import type { NodeVerdict, Plan } from '../../model/plan.ts';
 import { isFinished, mustMove } from '../../model/pod.ts';
-import { describeAmount, GPU_RESOURCES, sumResources } from '../../model/quantity.ts';
+import { describeAmount, isGpu, sumResources } from '../../model/quantity.ts';
 import { boundPodsOf, type Snapshot } from '../../model/snapshot.ts';
 import { count, listOf, percent } from '../../model/text.ts';
 import type { PlanInput } from '../../planning/state/input.ts';
@@ -26,7 +26,7 @@ export function fateOf({ node, state, until, due }: NodeVerdict, plan: Plan, { n
 function loadOf(node: Node, snapshot: Snapshot): string {
   const pods = boundPodsOf(snapshot).filter((pod) => pod.nodeName === node.name && !isFinished(pod));
   const requested = sumResources(pods.map(({ spec }) => spec.requests));
-  const shares = ['cpu', 'memory', ...GPU_RESOURCES].flatMap((resource) => {
+  const shares = ['cpu', 'memory', ...Object.keys(node.allocatable).filter(isGpu)].flatMap((resource) => {
     const [taken, offered] = [requested[resource] ?? 0, node.allocatable[resource]];
     if (!offered) return [];
     const amounts = `${describeAmount(resource, taken)} of ${describeAmount(resource, offered)}`;

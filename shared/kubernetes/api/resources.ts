@@ -1,5 +1,6 @@
 const CORE = '/api/v1';
 const STORAGE = '/apis/storage.k8s.io/v1';
+const DRA = '/apis/resource.k8s.io/v1';
 const ADMISSION = '/apis/admissionregistration.k8s.io/v1';
 
 const RESOURCES = {
@@ -10,6 +11,7 @@ const RESOURCES = {
   CSINode: [STORAGE, 'csinodes'],
   DaemonSet: ['/apis/apps/v1', 'daemonsets'],
   Deployment: ['/apis/apps/v1', 'deployments'],
+  DeviceClass: [DRA, 'deviceclasses'],
   Event: ['/apis/events.k8s.io/v1', 'events'],
   Lease: ['/apis/coordination.k8s.io/v1', 'leases'],
   MutatingWebhookConfiguration: [ADMISSION, 'mutatingwebhookconfigurations'],
@@ -23,6 +25,9 @@ const RESOURCES = {
   PodTemplate: [CORE, 'podtemplates'],
   ProvisioningRequest: ['/apis/autoscaling.x-k8s.io/v1', 'provisioningrequests'],
   PriorityClass: ['/apis/scheduling.k8s.io/v1', 'priorityclasses'],
+  ResourceClaim: [DRA, 'resourceclaims'],
+  ResourceClaimTemplate: [DRA, 'resourceclaimtemplates'],
+  ResourceSlice: [DRA, 'resourceslices'],
   RuntimeClass: ['/apis/node.k8s.io/v1', 'runtimeclasses'],
   SelfSubjectAccessReview: ['/apis/authorization.k8s.io/v1', 'selfsubjectaccessreviews'],
   SelfSubjectReview: ['/apis/authentication.k8s.io/v1', 'selfsubjectreviews'],

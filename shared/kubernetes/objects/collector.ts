@@ -6,6 +6,7 @@ import { toBudget } from './budget.ts';
 import { CONTROLS_CONFIG_MAP, readControls } from './controls.ts';
 import { toDaemonSet } from './daemon-set.ts';
 import { toDeployment } from './deployment.ts';
+import { toDevices } from './devices.ts';
 import { toCapacityBuffer, toPodGroup, toPodTemplate, toProvisioningRequest } from './gangs.ts';
 import { decode, isUsed, type Kind, type Written } from './kinds.ts';
 import { toNode } from './node.ts';
@@ -41,6 +42,10 @@ export class Collector {
     PersistentVolumeClaim: [],
     StorageClass: [],
     CSINode: [],
+    DeviceClass: [],
+    ResourceSlice: [],
+    ResourceClaim: [],
+    ResourceClaimTemplate: [],
     Namespace: [],
     ValidatingWebhookConfiguration: [],
     MutatingWebhookConfiguration: [],
@@ -105,6 +110,7 @@ export class Collector {
         classes: written.StorageClass.map(toStorageClass),
         nodeLimits: written.CSINode.map(toNodeLimits),
       },
+      devices: toDevices(written),
       namespaces: written.Namespace.map(({ metadata: { name, labels } }) => ({
         name,
         labels: { ...labels, 'kubernetes.io/metadata.name': name },

@@ -4,6 +4,7 @@ import { priorityClassSchema, runtimeClassSchema } from './admission.ts';
 import { budgetSchema } from './budget.ts';
 import { daemonSetSchema } from './daemon-set.ts';
 import { deploymentSchema } from './deployment.ts';
+import { claimTemplateSchema, deviceClaimSchema, deviceClassSchema, sliceSchema } from './devices.ts';
 import { check } from './faults.ts';
 import { isMap, labels, name } from './fields.ts';
 import { capacityBufferSchema, podGroupSchema, podTemplateSchema, provisioningRequestSchema } from './gangs.ts';
@@ -33,6 +34,10 @@ export const KINDS = {
   PersistentVolumeClaim: { apiVersion: 'v1', namespaced: true, schema: claimSchema },
   StorageClass: { apiVersion: 'storage.k8s.io/v1', namespaced: false, schema: storageClassSchema },
   CSINode: { apiVersion: 'storage.k8s.io/v1', namespaced: false, schema: csiNodeSchema },
+  DeviceClass: { apiVersion: 'resource.k8s.io/v1', namespaced: false, schema: deviceClassSchema },
+  ResourceSlice: { apiVersion: 'resource.k8s.io/v1', namespaced: false, schema: sliceSchema },
+  ResourceClaim: { apiVersion: 'resource.k8s.io/v1', namespaced: true, schema: deviceClaimSchema },
+  ResourceClaimTemplate: { apiVersion: 'resource.k8s.io/v1', namespaced: true, schema: claimTemplateSchema },
   Namespace: { apiVersion: 'v1', namespaced: false, schema: namespaceSchema },
   ValidatingWebhookConfiguration: webhooks,
   MutatingWebhookConfiguration: webhooks,

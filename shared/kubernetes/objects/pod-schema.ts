@@ -106,7 +106,9 @@ export const podSpecSchema = z.object({
     .check(atMost(MOST_VOLUMES))
     .transform((volumes) => volumes.filter(hasSource))
     .nullish(),
-  resourceClaims: listOf(z.object({ name })),
+  resourceClaims: listOf(
+    z.object({ name, resourceClaimName: text.nullish(), resourceClaimTemplateName: text.nullish() }),
+  ),
   preemptionPolicy: text.nullish(),
   priority: integer.nullish(),
   priorityClassName: text.nullish(),
@@ -144,6 +146,7 @@ export const podSchema = z.object({
       .nullish(),
     containerStatuses,
     initContainerStatuses: containerStatuses,
+    resourceClaimStatuses: listOf(z.object({ name, resourceClaimName: text.nullish() })),
   }),
 });
 

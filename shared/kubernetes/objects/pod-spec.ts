@@ -15,7 +15,7 @@ function hostPortsOf(spec: WrittenPodSpec): HostPort[] {
     });
 }
 
-const tolerationsOf = (spec: WrittenPodSpec): Toleration[] =>
+export const tolerationsOf = (spec: Pick<WrittenPodSpec, 'tolerations'>): Toleration[] =>
   (spec.tolerations ?? []).map(({ key, operator, value, effect }) => ({
     key: key ?? '',
     operator: operator || 'Equal',
@@ -64,6 +64,14 @@ function preferencesOf({ affinity, topologySpreadConstraints: spread }: WrittenP
 const namesOf = (items: readonly { name: string }[] | null | undefined): string[] =>
   items?.map(({ name }) => name) ?? [];
 
+function claimSourcesOf({ resourceClaims }: WrittenPodSpec): PodSpec['resourceClaimSources'] {
+  const sources = resourceClaims?.map(({ name, resourceClaimName: claim, resourceClaimTemplateName: template }) => [
+    name,
+    claim ? { claim } : { template: template || undefined },
+  ]);
+  return sources?.length ? Object.fromEntries(sources) : undefined;
+}
+
 export function toPodSpec(spec: WrittenPodSpec, allocation?: Allocation): PodSpec {
   const volumes = spec.volumes ?? [];
   const local = volumes.filter(({ hostPath, emptyDir }) => hostPath || (emptyDir && emptyDir.medium !== 'Memory'));
@@ -80,6 +88,7 @@ export function toPodSpec(spec: WrittenPodSpec, allocation?: Allocation): PodSpe
     inlineDisks: volumes.flatMap((volume) => inTreeDiskOf(volume) ?? []),
     localVolumes: namesOf(local),
     resourceClaims: namesOf(spec.resourceClaims),
+    resourceClaimSources: claimSourcesOf(spec),
     priority: spec.priority ?? 0,
     neverPreempts: spec.preemptionPolicy === 'Never' || undefined,
     schedulerName: spec.schedulerName || 'default-scheduler',

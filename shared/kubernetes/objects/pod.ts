@@ -15,6 +15,11 @@ function claimsOf({ metadata, spec }: WrittenPod): readonly ClaimUse[] {
   return claims?.length ? claims : NO_CLAIMS;
 }
 
+function madeClaimsOf({ status }: WrittenPod): Pod['madeClaims'] {
+  const made = status?.resourceClaimStatuses?.map(({ name, resourceClaimName }) => [name, resourceClaimName ?? '']);
+  return made?.length ? Object.fromEntries(made) : undefined;
+}
+
 const conditionOf = ({ status }: WrittenPod, wanted: string) => status?.conditions?.find(({ type }) => type === wanted);
 
 function allocationOf(pod: WrittenPod): Allocation | undefined {
@@ -84,6 +89,7 @@ export function createPodConverter(classes: Classes): (pod: WrittenPod) => Pod {
       controller: owner && share({ kind: owner.kind, name: owner.name }),
       spec: specOf(pod),
       claims: claimsOf(pod),
+      madeClaims: madeClaimsOf(pod),
       nodeName: share(spec.nodeName || undefined),
       nominatedNodeName: status?.nominatedNodeName || undefined,
       phase: share(status?.phase || (spec.nodeName ? 'Running' : 'Pending')),

@@ -107,7 +107,10 @@ const spec = object({
   32: map('overhead', quantity),
   33: list('topologySpreadConstraints', spreadConstraint),
   38: list('schedulingGates', named),
-  39: list('resourceClaims', named),
+  39: list(
+    'resourceClaims',
+    object({ 1: exact('name'), 3: exact('resourceClaimName'), 4: exact('resourceClaimTemplateName') }),
+  ),
   40: field('resources', resources),
 });
 
@@ -124,6 +127,7 @@ const status = object({
   8: list('containerStatuses', containerStatus),
   10: list('initContainerStatuses', containerStatus),
   11: field('nominatedNodeName'),
+  15: list('resourceClaimStatuses', object({ 1: exact('name'), 2: exact('resourceClaimName') })),
 });
 
 const metadata = object({

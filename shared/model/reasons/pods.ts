@@ -47,7 +47,19 @@ export const POD_REASONS = {
     cause: 'The pod is younger than `new-pod-scale-up-delay` or its own annotation asks.',
     fix: 'Wait, or shorten the delay.',
   },
-  ClaimMissing: { cause: 'A volume claim of the pod does not exist or is being deleted.', fix: 'Create the claim.' },
+  ClaimMissing: {
+    cause: 'A volume claim of the pod, or a device claim or its template, does not exist or is being deleted.',
+    fix: 'Create the claim.',
+  },
+  DeviceClassMissing: {
+    cause: 'A device claim of the pod names a DeviceClass that does not exist.',
+    fix: 'Install the driver, or correct the name.',
+  },
+  AllocationFails: {
+    cause:
+      'A device claim of the pod ends the scheduler’s attempt with an error, as a selector does that reads an attribute which a device lacks.',
+    fix: 'Correct the claim as the message says.',
+  },
   ClaimUnbound: {
     cause: 'A volume claim of the pod has no volume, and no node would give it one.',
     fix: 'Read the claim’s Events.',
@@ -55,7 +67,7 @@ export const POD_REASONS = {
   ClaimInUse: { cause: 'Another pod uses a ReadWriteOncePod claim of this one.', fix: 'Stop the other pod.' },
   CannotJudge: {
     cause:
-      'The pod needs something that Davit cannot judge, such as a dynamic resource claim, or selects other pods by over 1,000 keys and values.',
+      'The pod needs something that Davit cannot judge, such as a [device feature](devices.md#what-davit-cannot-judge) of a later Kubernetes, or selects other pods by over 1,000 keys and values.',
     fix: 'Add a node by hand, or raise a group’s minimum.',
   },
 } as const satisfies ReasonDocs;

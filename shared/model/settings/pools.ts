@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { DEVICE_HINT_FORM, parseDeviceHint } from '../device-hint.ts';
 import { InputError } from '../errors.ts';
 import { MOST_GROUP_SIZE } from '../limits.ts';
 import { CAPACITY_TYPES } from '../offering.ts';
@@ -140,8 +141,13 @@ const pool = z.strictObject(
     taints: z.array(taint).default([]),
     limits: byLabelKey(limit).default({}),
     'max-pods': integer(1, 10_000).optional(),
+    devices: parsed((value) => parseDeviceHint(value) && value, DEVICE_HINT_FORM).optional(),
   },
-  { error: explain('name, launch-templates and subnets, with requirements, labels, taints, limits or max-pods') },
+  {
+    error: explain(
+      'name, launch-templates and subnets, with requirements, labels, taints, limits, max-pods or devices',
+    ),
+  },
 );
 
 const repeatedIn = (names: readonly string[]): string | undefined =>

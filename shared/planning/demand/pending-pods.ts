@@ -41,6 +41,12 @@ export function obstructed(pod: Pod, layout: Layout): PodBlocker | undefined {
   return obstacle && { kind: 'Unschedulable', obstacle };
 }
 
+/** The scheduler does not call a pod unschedulable while its claim is missing, or ends each attempt with an error. */
+function heldByDevices(pod: Pod, layout: Layout): PodBlocker | undefined {
+  const obstacle = pod.spec.resourceClaims.length > 0 ? layout.obstacleFor(layout.classOf(pod)) : undefined;
+  return obstacle && obstacle.kind !== 'CannotJudge' ? { kind: 'Unschedulable', obstacle } : undefined;
+}
+
 function blockerOf(pod: Pod, scope: SimulationScope): PodBlocker | undefined {
   const { schedulingGates: gates, priority, schedulerName: scheduler } = pod.spec;
   if (pod.deletionDeadline !== undefined) return { kind: 'Terminating' };
@@ -48,8 +54,8 @@ function blockerOf(pod: Pod, scope: SimulationScope): PodBlocker | undefined {
   if (isExpendable(pod, scope)) return { kind: 'Expendable', priority };
   const request = scope.settings['enable-provisioning-requests'] && requestIdOf(pod);
   if (request) return { kind: 'ConsumesRequest', request };
-  if (!pod.unschedulable)
-    return scheduler === 'default-scheduler' ? { kind: 'NotTriedYet' } : { kind: 'OtherScheduler', scheduler };
+  if (!pod.unschedulable && scheduler !== 'default-scheduler') return { kind: 'OtherScheduler', scheduler };
+  if (!pod.unschedulable) return heldByDevices(pod, scope.simulation.layout) ?? { kind: 'NotTriedYet' };
   const tied: PodBlocker | undefined =
     pod.controller?.kind === 'DaemonSet' ? { kind: 'TiedToNode', daemonSet: daemonIdOf(pod) } : undefined;
   return obstructed(pod, scope.simulation.layout) ?? tied ?? tooYoung(pod, scope);

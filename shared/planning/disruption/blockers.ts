@@ -28,7 +28,7 @@ export type EvictionBlocker = { readonly pod: Pod } & Blocker<{
   TooFewReplicas: { replicas: number };
   SystemPod: NoFacts;
   PodHasLocalStorage: { volumes: readonly string[] };
-  HasResourceClaims: NoFacts;
+  HasResourceClaims: { obstacle: Obstacle };
   BudgetsOverlap: { budgets: readonly DisruptionBudget[] };
   UndecodableBudget: { budget: string };
   BudgetSpent: { budget: DisruptionBudget; isRecovering: boolean };

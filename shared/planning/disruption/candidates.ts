@@ -1,6 +1,5 @@
 import { hasMark } from '../../model/node.ts';
 import type { Pod } from '../../model/pod.ts';
-import { GPU_RESOURCES } from '../../model/quantity.ts';
 import { type Instant, MINUTE } from '../../model/time.ts';
 import { ZONE_LABEL } from '../../model/well-known.ts';
 import { isEmpty, needsEviction, podsOf, podsToEvict } from '../simulation/occupants.ts';
@@ -48,11 +47,11 @@ export function screen(
 ): Candidate {
   const { node, group, health } = member;
   const pods = podsOf(member, scope).filter((pod) => !isExpendable(pod, scope));
-  const usage = utilizationOf(node, pods, group.settings, scope.now);
+  const { isOfDevices, ...usage } = utilizationOf(node, pods, group.settings, scope);
   const wanted = reserved.filter((pod) => !scope.headroom.has(pod));
   // However much its DaemonSets request, a node without pods that must move is idle.
   const mayBeBusy = health === 'ready' && !group.memory.sleep && pods.some(needsEviction);
-  const setting = `scale-down-${GPU_RESOURCES.includes(usage.resource) ? 'gpu-' : ''}utilization-threshold` as const;
+  const setting = `scale-down-${isOfDevices ? 'gpu-' : ''}utilization-threshold` as const;
   const threshold = group.settings[setting];
   const until = scope.memory.resting[node.name] ?? 0;
   const blockers: (NodeBlocker | undefined)[] = [

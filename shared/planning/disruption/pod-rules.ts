@@ -64,8 +64,10 @@ const longRunningJob: PodRule = (pod, { settings, now }) => {
   return ranFor >= after ? { kind: 'LongRunningJob', pod, ranFor } : undefined;
 };
 
-const dynamicResources: PodRule = (pod) =>
-  pod.spec.resourceClaims.length > 0 ? { kind: 'HasResourceClaims', pod } : undefined;
+const dynamicResources: PodRule = (pod, { simulation: { layout } }) => {
+  const obstacle = pod.spec.resourceClaims.length > 0 ? layout.obstacleFor(layout.classOf(pod)) : undefined;
+  return obstacle?.kind === 'CannotJudge' ? { kind: 'HasResourceClaims', pod, obstacle } : undefined;
+};
 
 const gangMember: PodRule = (pod, { gangOf }) => {
   const gang = gangOf(pod);

@@ -1,6 +1,7 @@
 // A pool's launch names several offerings, so that the cloud can pass over those that it has none of.
 
-import { gpuCount } from '../../model/quantity.ts';
+import { isDeepStrictEqual } from 'node:util';
+import { gpusOf } from '../../model/node.ts';
 import { HOSTNAME_LABEL, ZONE_LABEL } from '../../model/well-known.ts';
 import type { Host, PodClass, Rule } from '../../scheduling/types.ts';
 import type { Assignment } from './draft.ts';
@@ -54,8 +55,11 @@ export class Alternatives {
   to(first: Purchase, hosts: number): Offering[] {
     const { sources, draft } = this.#scope;
     const placed = this.#placed.get(first) ?? [];
-    const load = largestLoad(placed);
     const classes = [...new Set(placed.map(({ podSet }) => podSet.podClass))];
+    const isClaimed = classes.some(({ devices }) => devices);
+    const isServed = (name: string): boolean =>
+      !first.shape.allocatable[name] && classes.some(({ devices }) => devices?.served.includes(name));
+    const load = largestLoad(placed).filter(([name]) => !isServed(name));
     const found = new Map([[first.offering.key, first.offering]]);
     this.#spending.spend(first.uses, -hosts);
     let probes = 0;
@@ -69,8 +73,9 @@ export class Alternatives {
       const mayDo =
         other.offering.id?.capacityType === first.offering.id?.capacityType &&
         // A node whose image has no driver for its GPUs never counts as Ready.
-        (gpuCount(first.shape.allocatable) > 0 || gpuCount(other.shape.allocatable) === 0) &&
+        (gpusOf(first.shape) > 0 || gpusOf(other.shape) === 0) &&
         load.every(([name, amount]) => amount <= (other.shape.allocatable[name] ?? 0)) &&
+        (!isClaimed || isDeepStrictEqual(other.shape.devices, first.shape.devices)) &&
         !found.has(other.offering.key) &&
         !other.offering.backoff &&
         this.#domainKeys.every((key) => other.shape.labels[key] === first.shape.labels[key]) &&

@@ -1,9 +1,9 @@
 import { landingKey } from '../../scheduling/lands-on.ts';
 import { obtain } from '../../scheduling/maps.ts';
-import type { Host, Layout, PodClass, Rule } from '../../scheduling/types.ts';
+import type { DeviceNeeds, Host, Layout, PodClass, Rule } from '../../scheduling/types.ts';
 import type { Draft, Source } from './draft.ts';
 import { isChoosy, isCoupled, mostPerHost, shuns } from './neighbours.ts';
-import { bulkOf } from './packing/bulk.ts';
+import { bulkOf, bulkOfNode } from './packing/bulk.ts';
 import type { Expander } from './packing/expanders.ts';
 import { fitsOn, holds, timesIn } from './packing/load.ts';
 import { type Problem, poseProblem } from './packing/problem.ts';
@@ -40,14 +40,21 @@ export class Catalogue {
   readonly #fitsLater = new Map<number, Set<number>>();
   readonly #aversions = new Map<string, Item['shuns']>();
   readonly #twins = new Map<Bin, Bin[]>();
+  /** By the name of each resource that devices can give, some pod's needs that can measure it. */
+  readonly #gauges = new Map<string, DeviceNeeds>();
 
   constructor(draft: Draft, podSets: readonly PodSet[], sources: readonly Source[], chain: readonly Expander[]) {
     this.#draft = draft;
     this.#podSets = podSets;
     const requested = podSets.flatMap(({ podClass }) => Object.keys(podClass.sample.spec.requests));
-    const resources = [...new Set(['pods', ...requested])].sort();
+    const plain = [...new Set(['pods', ...requested])].sort();
+    for (const { devices } of podSets.map(({ podClass }) => podClass))
+      if (devices)
+        for (const name of [...Object.keys(devices.amounts), ...devices.served]) this.#gauges.set(name, devices);
+    // Devices come last, where the shortlist has no figure: a source beats only those with the same devices.
+    const resources = [...new Set([...plain, ...this.#gauges.keys()])];
     draft.layout.meter.spend((podSets.length + 100) * (100 + resources.length));
-    this.#shortlist = shortlist(sources, { podSets, resources, chain }, draft);
+    this.#shortlist = shortlist(sources, { podSets, resources: plain, chain }, draft);
     const kinds = new Map<string | PodSet, Kind>();
     const items = podSets.map((podSet, index) => {
       const { podClass } = podSet;
@@ -88,7 +95,8 @@ export class Catalogue {
   }
 
   isCoupled(item: Item): boolean {
-    return isCoupled(this.podSetOf(item).podClass.sample);
+    const { sample, devices } = this.podSetOf(item).podClass;
+    return isCoupled(sample) || devices?.isShared === true;
   }
 
   /** The pods that still wait. */
@@ -128,13 +136,13 @@ export class Catalogue {
   }
 
   #itemOf({ podClass }: PodSet, index: number, resources: readonly string[], fits: Uint8Array): Item {
-    const { sample } = podClass;
+    const { sample, devices } = podClass;
     const { requests } = sample.spec;
     return {
       index,
-      need: resources.map((name) => (name === 'pods' ? 1 : (requests[name] ?? 0))),
+      need: resources.map((name) => (name === 'pods' ? 1 : (requests[name] ?? devices?.amounts[name] ?? 0))),
       bulk: bulkOf(requests),
-      perHost: mostPerHost(sample),
+      perHost: devices?.takesAll ? 1 : mostPerHost(sample),
       fits,
       shuns: isChoosy(sample) ? this.#aversionOf(podClass) : undefined,
     };
@@ -152,7 +160,11 @@ export class Catalogue {
     const { layout } = this.#draft;
     let room: number[] = [];
     this.#draft.probe(source, (host) => {
-      room = resources.map((name) => (host.spec.allocatable[name] ?? 0) - (host.requested[name] ?? 0));
+      room = resources.map(
+        (name) =>
+          this.#gauges.get(name)?.roomOn(host, name) ??
+          (host.spec.allocatable[name] ?? 0) - (host.requested[name] ?? 0),
+      );
       for (const { items, fits } of kinds) {
         const at = items.findLastIndex((each) => timesIn(room, each) > 0);
         layout.meter.spend(((items.length - at) * room.length) / 4);
@@ -184,7 +196,7 @@ export class Catalogue {
 
   #newBin(source: Source, index: number, room: readonly number[]): Bin {
     const { price, priority, luck, uses } = source;
-    const bin = { index, room, bulk: bulkOf(source.shape.allocatable), price, priority, luck, uses };
+    const bin = { index, room, bulk: bulkOfNode(source.shape), price, priority, luck, uses };
     this.#sources.set(bin, source);
     return bin;
   }

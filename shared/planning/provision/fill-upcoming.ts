@@ -22,7 +22,16 @@ const countWaiting = (podSets: readonly PodSet[]): number =>
   podSets.reduce((sum, { waiting }) => sum + waiting.length, 0);
 
 const kindOf = ({ group, offering, host: { spec, requested } }: UpcomingNode): string =>
-  JSON.stringify([group, offering, spec.labels[ZONE_LABEL], spec.cordoned, spec.taints, spec.allocatable, requested]);
+  JSON.stringify([
+    group,
+    offering,
+    spec.labels[ZONE_LABEL],
+    spec.cordoned,
+    spec.taints,
+    spec.allocatable,
+    spec.devices,
+    requested,
+  ]);
 
 function sourcesOf({ upcoming, sources }: Scope): Source[] {
   return [...Map.groupBy(upcoming, kindOf).values()].map((alike) => {

@@ -1,5 +1,6 @@
 // How far a kind of node is from taking a pod, and which of a pool's thousands are worth a closer look.
 
+import { gpusOf } from '../../model/node.ts';
 import { obtain } from '../../scheduling/maps.ts';
 import type { Layout, PodClass } from '../../scheduling/types.ts';
 import { type LabelGap, labelGaps, totalOf } from './label-gap.ts';
@@ -9,10 +10,11 @@ import type { Purchase } from './sources.ts';
 const FEW = 12;
 
 /** The share of the scarcest request that the host lacks. Of two pools that are too small, the larger is nearer. */
-export function shortfall({ sample }: PodClass, freeOf: (resource: string) => number): number {
+export function shortfall({ sample, devices }: PodClass, freeOf: (resource: string) => number): number {
   const { requests } = sample.spec;
   let worst = 0;
-  for (const name in requests) worst = Math.max(worst, 1 - Math.max(0, freeOf(name)) / (requests[name] || 1));
+  for (const name in requests)
+    if (!devices?.served.includes(name)) worst = Math.max(worst, 1 - Math.max(0, freeOf(name)) / (requests[name] || 1));
   return worst;
 }
 
@@ -29,7 +31,9 @@ function nearestAmong(sources: readonly Purchase[], podClass: PodClass): Purchas
   let [least, nearest]: [number, Purchase[]] = [Number.POSITIVE_INFINITY, []];
   for (const source of sources) {
     const { allocatable, labels } = source.shape;
-    const lack = shortfall(podClass, (name) => allocatable[name] ?? 0) / 2;
+    const lack =
+      shortfall(podClass, (name) => allocatable[name] ?? 0) / 2 +
+      (podClass.devices ? 1 / (2 + gpusOf(source.shape)) : 0);
     const distance = lack > least ? lack : lack + labelDistance(labelGaps(podClass.sample.spec, labels));
     if (distance < least) [least, nearest] = [distance, [source, source]];
     else if (distance === least && sizeOf(source) > sizeOf(nearest[1] as Purchase)) nearest[1] = source;

@@ -95,7 +95,8 @@ export class OneByOne {
   }
 
   #mustShareHost(item: Item): boolean {
-    return this.#catalogue.podSetOf(item).podClass.sample.spec.podAffinity.some(isPerHost);
+    const { sample, devices } = this.#catalogue.podSetOf(item).podClass;
+    return sample.spec.podAffinity.some(isPerHost) || devices?.isShared === true;
   }
 
   #loadFor(item: Item, bin: Bin, company: readonly Item[]): Load {

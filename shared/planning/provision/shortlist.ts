@@ -6,7 +6,7 @@ import type { PodClass } from '../../scheduling/types.ts';
 import type { Template } from '../state/template.ts';
 import type { Draft, Source } from './draft.ts';
 import type { Limit, Use } from './limits.ts';
-import { type Bulk, bulkOf, sizeOf } from './packing/bulk.ts';
+import { type Bulk, bulkOfNode, sizeOf } from './packing/bulk.ts';
 import type { Expander } from './packing/expanders.ts';
 import type { PodSet } from './pod-sets.ts';
 
@@ -82,9 +82,9 @@ function looksTo({ podSets }: Demand, { layout }: Draft): (source: Source) => st
     !part || (Array.isArray(part) && part.length === 0) ? '' : obtain(texts, part, () => JSON.stringify(part));
   return ({ shape }) => {
     layout.meter.spend(10 + read.size);
-    const { labels, taints, staticRequests, attachLimits, perNodeLabels, teachers }: Template = shape;
+    const { labels, taints, staticRequests, attachLimits, perNodeLabels, teachers, devices }: Template = shape;
     const parts = `${textOf(taints)} ${textOf(staticRequests)} ${textOf(attachLimits)} ${textOf(perNodeLabels)}`;
-    return `${read.visible(labels)} ${parts} ${textOf(teachers)}`;
+    return `${read.visible(labels)} ${parts} ${textOf(teachers)} ${textOf(devices)}`;
   };
 }
 
@@ -140,7 +140,10 @@ function extentOf({ podSets }: Demand): { total: Resources; least: [string, numb
     const { requests } = podClass.sample.spec;
     for (const name in requests) total[name] = (total[name] ?? 0) + waiting.length * (requests[name] ?? 0);
     total.pods = (total.pods ?? 0) + waiting.length;
-    least = least.flatMap(([name, amount]) => (requests[name] ? [[name, Math.min(amount, requests[name])]] : []));
+    const isNeeded = (name: string): boolean => !podClass.devices?.served.includes(name);
+    least = least.flatMap(([name, amount]) =>
+      requests[name] && isNeeded(name) ? [[name, Math.min(amount, requests[name])]] : [],
+    );
   }
   return { total, least };
 }
@@ -165,7 +168,7 @@ export function shortlist(sources: readonly Source[], demand: Demand, draft: Dra
   for (const alike of pools.flatMap((offerings) => [
     ...Map.groupBy(offerings.filter(isLargeEnough), lookOf).values(),
   ])) {
-    const entrants = alike.map((source) => ({ source, bulk: bulkOf(source.shape.allocatable) }));
+    const entrants = alike.map((source) => ({ source, bulk: bulkOfNode(source.shape) }));
     const leaders: Leader[] = [];
     for (const entrant of entrants.sort((a, b) => compare(a, b, demand.chain))) {
       draft.layout.meter.spend(10 + leaders.length);

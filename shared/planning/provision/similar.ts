@@ -89,9 +89,16 @@ function sizesAlike(a: NodeShape, b: NodeShape, settings: Settings): boolean {
   );
 }
 
+const deviceCounts = ({ devices = [] }: NodeShape): string =>
+  devices
+    .map(({ driver, count }) => `${count} ${driver}`)
+    .sort()
+    .join();
+
 export function areSimilar(a: Likeness, b: Likeness, settings: Settings): boolean {
   if (a.labels !== b.labels || !appealAlike(a, b, settings)) return false;
   if (settings['balancing-label'].length > 0) return true;
+  if (deviceCounts(a.template) !== deviceCounts(b.template)) return false;
   // A declared size is an estimate, so it is held against another estimate and not against a real node.
   if (a.isLearned !== b.isLearned && a.declared && b.declared && sizesAlike(a.declared, b.declared, settings))
     return true;

@@ -25,6 +25,7 @@ const SHARED_RULES: readonly Rule[] = [
   'Resources',
   'VolumeAffinity',
   'AttachLimit',
+  'Devices',
 ];
 
 /** A new, idle node that could not take a pod which was waiting when it came. */

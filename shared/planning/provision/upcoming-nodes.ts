@@ -4,9 +4,9 @@ import { isMark, type Node, registeredTaints } from '../../model/node.ts';
 import type { Instant } from '../../model/time.ts';
 import { POOL_LABEL } from '../../model/well-known.ts';
 import type { Host, HostSpec } from '../../scheduling/types.ts';
-import { type Fleet, type FleetGroup, lastPlanned, type PlanContext, templateOf } from '../state/fleet.ts';
+import { type Fleet, type FleetGroup, lastPlanned, templateOf } from '../state/fleet.ts';
 import { isLeaving, startupDeadline } from '../state/health.ts';
-import { lateDevices } from '../state/late-features.ts';
+import { lateDevices, lateSlices } from '../state/late-features.ts';
 import { awaitedVms, failedVms } from '../state/launches.ts';
 import { goesAnyway, standingNotices } from '../state/notices.ts';
 import { isPassingTaint, isStartupTaint } from '../state/passing-taints.ts';
@@ -27,7 +27,11 @@ export interface UpcomingNode {
 }
 
 /** A node advertises its devices, and gets some labels, only once their agents run. */
-function onceStarted(node: Node, template: Template | undefined, { settings, now }: PlanContext): HostSpec {
+function onceStarted(
+  node: Node,
+  template: Template | undefined,
+  { settings, now, simulation }: SourcesScope,
+): HostSpec {
   const passes = node.ready ? isStartupTaint : isPassingTaint;
   const own = (template?.perNodeLabels ?? []).map((key) => [key, node.name]);
   const advertised = Object.entries(node.allocatable).filter(([, amount]) => amount > 0);
@@ -40,6 +44,7 @@ function onceStarted(node: Node, template: Template | undefined, { settings, now
     taints: taints.filter((taint) => !isMark(taint) && !passes(taint, settings)),
     allocatable: { ...template?.allocatable, ...Object.fromEntries([...advertised, ...late]) },
     attachLimits: template?.attachLimits,
+    devices: template?.devices && lateSlices(template, simulation.devicePools.get(node.name)),
   };
 }
 

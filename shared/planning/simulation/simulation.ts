@@ -1,3 +1,4 @@
+import { type DevicePool, localPools, NO_DEVICES } from '../../model/devices.ts';
 import { isMark, type Node } from '../../model/node.ts';
 import { once } from '../../model/once.ts';
 import { isFinished, type Pod } from '../../model/pod.ts';
@@ -20,6 +21,10 @@ export interface Simulation {
   /** Every node by name, without Davit's taints: each step decides for itself who may use a draining node. */
   readonly hosts: ReadonlyMap<string, Host>;
   readonly daemons: Daemons;
+  /** What each node publishes for dynamic resource allocation. */
+  readonly devicePools: ReadonlyMap<string, readonly DevicePool[]>;
+  /** The devices that claims hold as observed, by `deviceId`. */
+  readonly allocated: ReadonlySet<string>;
   /** Expendable pods are left off the hosts, as other pods preempt them, unless the cluster has a pod that may not. */
   takesRoom(pod: Pod): boolean;
 }
@@ -74,5 +79,17 @@ export function simulate(context: PlanContext): Simulation {
   const daemons = new Daemons(workloads.daemonSets, running, snapshot.nodes);
   // A DaemonSet's selectors can tell pods apart, so the layout has to know them before it puts pending pods in classes.
   for (const daemon of daemons.samples) layout.classOf(daemon);
-  return { layout, workloads, pendingPods, podsOn, hosts, daemons, takesRoom };
+  const { devices = NO_DEVICES } = workloads;
+  const allocated = new Set(devices.claims.flatMap(({ allocation }) => allocation?.devices ?? []));
+  return {
+    layout,
+    workloads,
+    devicePools: localPools(devices),
+    allocated,
+    pendingPods,
+    podsOn,
+    hosts,
+    daemons,
+    takesRoom,
+  };
 }

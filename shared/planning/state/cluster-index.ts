@@ -1,3 +1,4 @@
+import { type DevicePool, localPools } from '../../model/devices.ts';
 import type { Node } from '../../model/node.ts';
 import { instanceKey } from '../../model/node-group.ts';
 import { once } from '../../model/once.ts';
@@ -17,6 +18,8 @@ export interface ClusterIndex {
   /** By node name. Absent when running pods were not read. */
   readonly podsOn?: ReadonlyMap<string, readonly Pod[]>;
   readonly attachLimits: ReadonlyMap<string, AttachLimits>;
+  /** By node name. Absent when running pods were not read, and in a cluster that shows no devices. */
+  readonly devicePools?: ReadonlyMap<string, readonly DevicePool[]>;
   /** The zone labels of the disk drivers that run on some node. */
   readonly diskLabels: readonly string[];
   /** The resource names and label keys that pending pods ask for. */
@@ -37,6 +40,7 @@ export function indexCluster(snapshot: Snapshot): ClusterIndex {
     unlisted: unlistedNodes(snapshot, snapshot.groups),
     podsOn: read && Map.groupBy(read.boundPods, (pod) => pod.nodeName ?? ''),
     attachLimits: new Map(read?.storage.nodeLimits.map(({ node, limits }) => [node, limits])),
+    devicePools: read?.devices && localPools(read.devices),
     diskLabels: CSI_ZONE_LABELS.filter((key) => nodes.some(({ labels }) => key in labels)),
     wanted: once(() => wantedFeatures(snapshot)),
   };

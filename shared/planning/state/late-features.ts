@@ -1,5 +1,6 @@
 // A node turns Ready before the agents on it have advertised its devices and set all its labels.
 
+import { type DevicePool, type DeviceSet, publishedBy, servingClasses } from '../../model/devices.ts';
 import type { Node } from '../../model/node.ts';
 import type { Pod, PodSpec } from '../../model/pod.ts';
 import { isDevice } from '../../model/quantity.ts';
@@ -35,12 +36,29 @@ function volumeKeysOf(pods: readonly Pod[], { workloads }: Snapshot): string[] {
   ];
 }
 
+/** Among the features, stands for the devices of any DRA driver. */
+export const CLAIMED_DEVICES = 'claimed devices';
+
+function claimDevices(specs: readonly PodSpec[], { workloads }: Snapshot): boolean {
+  if (workloads === 'NotRead' || !workloads.devices) return false;
+  const served = servingClasses(workloads.devices);
+  return specs.some(
+    ({ resourceClaims, requests }) =>
+      resourceClaims.length > 0 || Object.keys(requests).some((name) => served.has(name)),
+  );
+}
+
+/** The promised devices whose driver has yet to publish them. */
+export const lateSlices = ({ devices = [] }: Template, pools: readonly DevicePool[] | undefined): DeviceSet[] =>
+  devices.filter(({ driver }) => publishedBy(pools, driver).length === 0);
+
 /** The resource names and label keys that pending pods ask for. */
 export function wantedFeatures(snapshot: Snapshot): Set<string> {
   const specs = [...new Set(snapshot.pendingPods.map(({ spec }) => spec))];
   return new Set([
     ...specs.flatMap((spec) => [...Object.keys(spec.requests), ...labelKeysOf(spec)]),
     ...volumeKeysOf(snapshot.pendingPods, snapshot),
+    ...(claimDevices(specs, snapshot) ? [CLAIMED_DEVICES] : []),
   ]);
 }
 

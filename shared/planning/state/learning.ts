@@ -9,6 +9,7 @@ import { BETA_LABELS, HOSTNAME_LABEL, INSTANCE_TYPE_LABEL, ZONE_LABEL } from '..
 import { landsOn } from '../../scheduling/lands-on.ts';
 import { agreedAllocatable, agreedLabels, agreedTaints, type Priors, taintLike, type Witness } from './consensus.ts';
 import { startupDeadline } from './health.ts';
+import { agreedDevices, asAdvertised } from './learned-devices.ts';
 import type { GroupScope } from './members.ts';
 import { isPassingTaint } from './passing-taints.ts';
 import { absentDiskLabels, isLarger, ofDeclaredType } from './teachers.ts';
@@ -108,6 +109,7 @@ export function learn(
   const perNodeLabels = perNodeLabelsOf(teachers, declared);
   for (const key of [HOSTNAME_LABEL, ...perNodeLabels]) delete labels[key];
   const absentLabels = absentDiskLabels(teachers, known?.absentLabels ?? [], scope);
+  const devices = agreedDevices(alike, (known ?? declared)?.devices, scope);
   const fromWorkloads = cluster.podsOn && {
     staticRequests: staticRequestsOf(teachers, scope),
     attachLimits: alike.map(({ name }) => cluster.attachLimits.get(name)).find(Boolean) ?? known?.attachLimits,
@@ -120,7 +122,8 @@ export function learn(
     perNodeLabels: perNodeLabels.length > 0 ? perNodeLabels : undefined,
     absentLabels: absentLabels.length > 0 ? absentLabels : undefined,
     taints: agreedTaints(witnesses, priors).map(({ key, value, effect }) => ({ key, value, effect })),
-    allocatable: agreedAllocatable(alike.length > 0 ? witnesses : [], priors),
+    allocatable: asAdvertised(agreedAllocatable(alike.length > 0 ? witnesses : [], priors), alike, devices),
+    devices,
     capacity: (alike[0] ?? earlier ?? declared)?.capacity,
     taughtBy: witnesses.slice(0, MOST_NAMED).map(({ name }) => name),
     lastJoinedAt: Math.min(Math.max(newest.createdAt, known?.lastJoinedAt ?? 0), now),

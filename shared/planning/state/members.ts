@@ -1,3 +1,4 @@
+import { isGpuDriver } from '../../model/devices.ts';
 import type { GroupMemory, JoiningRecord } from '../../model/memory.ts';
 import type { Node, NodeShape } from '../../model/node.ts';
 import { countsTowardTarget, type Instance, instanceKey, isVm, type NodeGroup } from '../../model/node-group.ts';
@@ -7,7 +8,7 @@ import type { ClusterIndex } from './cluster-index.ts';
 import type { Fleet, FleetNode, Health, JoiningVm } from './fleet.ts';
 import { awaitsLabels, healthOf, startupDeadline } from './health.ts';
 import type { PlanInput } from './input.ts';
-import { lateFeatures } from './late-features.ts';
+import { CLAIMED_DEVICES, lateFeatures, lateSlices } from './late-features.ts';
 import { CLOCK_SLACK, isRemovedBy } from './open-write.ts';
 import type { Template } from './template.ts';
 
@@ -40,9 +41,11 @@ export function joiningRecordOf(instance: Instance, { memory }: PlanInput): Join
   return isSameVm ? record : undefined;
 }
 
-/** Only what a pending pod asks for is waited for, as a template may promise what no node ever gets. */
+/** Only what a pending pod asks for is waited for, and GPUs, as a template may promise what no node ever gets. */
 function awaitsFeature(node: Node, template: Template | undefined, { cluster, settings, now }: GroupScope): boolean {
   if (!template || now >= startupDeadline(node, settings)) return false;
+  const late = cluster.devicePools ? lateSlices(template, cluster.devicePools.get(node.name)) : [];
+  if (late.some(({ driver }) => isGpuDriver(driver) || cluster.wanted().has(CLAIMED_DEVICES))) return true;
   return lateFeatures(node, template, now).some((feature) => cluster.wanted().has(feature));
 }
 
@@ -52,7 +55,9 @@ function memberHealth(
   { declared, template, isPooled }: Shapes,
   scope: GroupScope,
 ): Health {
-  const health = healthOf(node, declared, scope.settings, scope.now);
+  // GPUs that a DRA driver hands out are never advertised.
+  const hasGpuDriver = template?.devices?.some(({ driver }) => isGpuDriver(driver));
+  const health = healthOf(node, hasGpuDriver ? undefined : declared, scope.settings, scope.now);
   const isUnlabelled = isPooled && awaitsLabels(node) && scope.now < startupDeadline(node, scope.settings);
   if (health === 'ready' && (isUnlabelled || awaitsFeature(node, template, scope))) return 'starting';
   if (health !== 'neverReady') return health;

@@ -16,6 +16,7 @@ import {
   POOL_LABEL,
   ZONE_LABEL,
 } from '../../model/well-known.ts';
+import { asLearned, learnTypes } from './learned-devices.ts';
 import { staticRequestsOf } from './learning.ts';
 import type { GroupScope } from './members.ts';
 import { isPassingTaint } from './passing-taints.ts';
@@ -56,8 +57,11 @@ export function declaredOfferings(pool: NodeGroup, settings: Settings): Readonly
   const priceOf = ({ declared }: DeclaredOffering): number => declared.hourlyPrice ?? Number.MAX_VALUE;
   const all = offerings
     .map((declared) => {
-      const { type, zone, capacityType, allocatable, capacity } = declared;
-      const template = asTemplate({ labels: declaredLabels(pool, declared), taints, allocatable, capacity }, settings);
+      const { type, zone, capacityType, allocatable, capacity, devices } = declared;
+      const template = asTemplate(
+        { labels: declaredLabels(pool, declared), taints, allocatable, capacity, devices },
+        settings,
+      );
       const size = [allocatable.cpu, allocatable.memory, allocatable.pods].join();
       return { id: { type, zone, capacityType }, key: offeringKey(declared), declared, template, size };
     })
@@ -113,7 +117,7 @@ function missLabels(
 }
 
 export interface Corrections {
-  readonly memory: Pick<GroupMemory, 'measured' | 'missed'>;
+  readonly memory: Pick<GroupMemory, 'measured' | 'missed' | 'types'>;
   templateOf(offering: DeclaredOffering): Template;
 }
 
@@ -126,11 +130,13 @@ export function correctionsOf(pool: NodeGroup, earlier: GroupMemory, scope: Grou
   const teachers = members.map(({ name }) => name);
   const staticRequests = staticRequestsOf(members, scope);
   const [measured, missed] = [measure(pool, earlier.measured, scope), missLabels(members, earlier.missed, scope)];
+  const types = learnTypes(pool, earlier.types, scope);
   const without = (labels: Labels, keys: readonly string[]): Labels =>
     Object.fromEntries(Object.entries(labels).filter(([key]) => !keys.includes(key)));
   return {
-    memory: { measured, missed },
-    templateOf({ template, size }) {
+    memory: { measured, missed, types },
+    templateOf({ id: { type = '' }, template: estimate, size }) {
+      const template = asLearned(estimate, types && Object.hasOwn(types, type) ? types[type] : undefined);
       const { allocatable, labels } = template;
       const real = measured?.[size]?.allocatable;
       return {

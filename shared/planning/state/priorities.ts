@@ -3,6 +3,7 @@ import { RE2JS } from 're2js';
 import * as z from 'zod';
 import { truncate } from '../../model/text.ts';
 import { obtain } from '../../scheduling/maps.ts';
+import { stepsToCompile } from '../../scheduling/patterns.ts';
 import type { PlanInput } from './input.ts';
 
 const prioritiesSchema = z.record(z.string().regex(/^[+-]?\d+$/), z.array(z.string()), {
@@ -21,17 +22,10 @@ const MOST_PATTERNS = 5000;
 /** About one for each character of a pattern, with repeats such as `x{1000}` written out. Each takes a kilobyte to compile. */
 const MOST_STEPS = 100_000;
 
-/** At least the steps that a pattern will have. Repeats multiply only around a group, and RE2 lets them reach 1000. */
-function stepsAtMost(pattern: string): number {
-  const counts = [...pattern.matchAll(/(\d{1,4}),?\}/g)].map(([, times]) => Math.max(1, Number(times)));
-  if (!pattern.includes('){')) return counts.reduce((sum, times) => sum + times, pattern.length);
-  return pattern.length * counts.reduce((product, times) => Math.min(product * times, 1000), 1);
-}
-
 function compileAll(tiers: readonly string[][]): RE2JS[][] {
   let steps = 0;
   function compile(pattern: string): RE2JS {
-    if (steps + stepsAtMost(pattern) > MOST_STEPS)
+    if (steps + stepsToCompile(pattern) > MOST_STEPS)
       throw new Error(`its patterns have over ${MOST_STEPS} characters once their repeats are written out`);
     const compiled = RE2JS.compile(pattern);
     steps += compiled.programSize();

@@ -106,7 +106,13 @@ function outlivesItsGroup(
 }
 
 const storable = (shape: Template | undefined): NodeShape | undefined =>
-  shape && { labels: shape.labels, taints: shape.taints, allocatable: shape.allocatable, capacity: shape.capacity };
+  shape && {
+    labels: shape.labels,
+    taints: shape.taints,
+    allocatable: shape.allocatable,
+    capacity: shape.capacity,
+    devices: shape.devices,
+  };
 
 /** The memory with what the survey saw. What belongs to an unreadable group stays as it was. */
 export function rememberSurvey(

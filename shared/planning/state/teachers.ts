@@ -20,7 +20,7 @@ export const isTroubled = (node: Node, settings: Settings): boolean =>
   node.cordoned || node.taints.some((taint) => isStatusTaint(taint, settings));
 
 /** The members that say something about the group's next node, newest first: current, settled and in no trouble. */
-export function teachersOf(group: NodeGroup, { cluster, settings, now }: GroupScope): Node[] {
+export function teachersOf(group: NodeGroup, { cluster, settings, now }: GroupScope, most = MOST_TEACHERS): Node[] {
   const settled = group.instances
     .filter((vm) => countsTowardTarget(vm) && (vm.launchConfig ?? group.launchConfig) === group.launchConfig)
     .flatMap(({ providerID }) => cluster.nodeOf.get(instanceKey(providerID)) ?? [])
@@ -29,7 +29,7 @@ export function teachersOf(group: NodeGroup, { cluster, settings, now }: GroupSc
   // Without a declaration, a troubled member is all there is to go by.
   return [...new Set(sound.length > 0 || group.template ? sound : settled)]
     .sort((a, b) => b.createdAt - a.createdAt || compareText(a.name, b.name))
-    .slice(0, MOST_TEACHERS);
+    .slice(0, most);
 }
 
 /**

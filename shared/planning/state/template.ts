@@ -37,12 +37,13 @@ export function asTemplate(shape: Template, settings: Settings, zone?: Zone): Te
   const derived = SOURCE_OF_LABEL.flatMap(([key, source]) =>
     labels[source] === undefined || shape.absentLabels?.includes(key) ? [] : [[key, labels[source]]],
   );
-  const { allocatable, capacity, staticRequests, attachLimits, perNodeLabels, teachers } = shape;
+  const { allocatable, capacity, devices, staticRequests, attachLimits, perNodeLabels, teachers } = shape;
   return {
     labels: { ...Object.fromEntries(derived), ...labels, ...(zone?.id && { [ZONE_ID_LABEL]: zone.id }) },
     taints: shape.taints.filter((taint) => !isPassingTaint(taint, settings)),
     allocatable,
     capacity,
+    devices,
     staticRequests,
     attachLimits,
     perNodeLabels,
@@ -79,6 +80,7 @@ export function mostHopeful(learned: LearnedShape, declared: NodeShape): Templat
     perNodeLabels: learned.perNodeLabels,
     taints: declared.taints.filter((taint) => taintLike(learned, taint)),
     allocatable: { ...learned.allocatable, ...Object.fromEntries(higher) },
+    devices: declared.devices ?? learned.devices,
   };
 }
 

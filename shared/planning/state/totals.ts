@@ -1,6 +1,6 @@
-import { isVirtual, type Node, type NodeShape } from '../../model/node.ts';
+import { gpusOf, isVirtual, type Node, type NodeShape } from '../../model/node.ts';
 import { countsTowardTarget, instanceKey } from '../../model/node-group.ts';
-import { GIBIBYTE, gpuCount } from '../../model/quantity.ts';
+import { GIBIBYTE } from '../../model/quantity.ts';
 import type { Settings } from '../../model/settings/settings.ts';
 import { type FleetGroup, type FleetOffering, hasWorked, lastPlanned, type PlanContext, templateOf } from './fleet.ts';
 import { failedVms } from './launches.ts';
@@ -45,7 +45,7 @@ export function clusterTotals(settings: Settings): ClusterTotal[] {
       min,
       max,
       amountIn: (node: NodeShape | undefined) =>
-        node && GPU_TYPE_LABELS.some((key) => node.labels[key] === type) ? gpuCount(node.allocatable) : 0,
+        node && GPU_TYPE_LABELS.some((key) => node.labels[key] === type) ? gpusOf(node) : 0,
     })),
   ];
 }
@@ -92,7 +92,9 @@ export function machinesOf({ fleet, snapshot }: PlanContext): (NodeShape | undef
   const members = groups.flatMap((group) => {
     const { nodes: own, target, cloud, template, launch, unaccounted } = group;
     if (cloud.isPool) return machinesIn(group);
-    const started = own.filter(hasWorked).map(({ node }) => node);
+    const started = own
+      .filter(hasWorked)
+      .map(({ node }) => (template?.devices ? { ...node, devices: template.devices } : node));
     const unlisted = claim(failedVms({ launch }), ({ name }) => unaccounted.includes(name));
     // A deletion that the cloud does not show yet may have been lost, so it makes no room.
     return [...started, ...times(Math.max(target, cloud.targetSize) - started.length - unlisted, template)];

@@ -36,8 +36,8 @@ export const EVICTION_WORDING: Wording<EvictionBlocker, NodeReason, PlanContext>
     `Pod ${pod.id} would lose its local storage in ${listOf(volumes)}.`,
     `If it may be lost, annotate the pod ${SAFE_VOLUMES}=${pod.spec.localVolumes.join(',')}.`,
   ],
-  HasResourceClaims: ({ pod: { id, spec } }) => {
-    const message = `Pod ${id} has dynamic resource claims (${listOf(spec.resourceClaims)}), and Davit cannot judge where else they fit.`;
+  HasResourceClaims: ({ pod, obstacle }) => {
+    const message = `Pod ${pod.id} has dynamic resource claims that may fit nowhere else. ${obstacle.message}`;
     return ['PodCannotBeJudged', [message, 'Move the pod yourself.']];
   },
   BudgetsOverlap: ({ pod, budgets }) => [

@@ -130,6 +130,8 @@ const FIXES: Record<Rule, string> = {
   VolumeAffinity: 'Add a group where the volume is.',
   VolumeConflict: 'Stop the other pod that uses the volume.',
   AttachLimit: 'Use fewer volumes, or a machine type that attaches more.',
+  Devices:
+    'Change the claim, or add a group with such devices. A group without nodes must declare its devices in the hint davit-devices.',
   TopologySpread: 'Let a group grow in the domain that has the fewest of these pods, or loosen the constraint.',
   PodAffinity: 'Start the pods that it must be near, or make room beside them.',
   PodAntiAffinity: 'Add a group in another domain, or loosen the anti-affinity.',

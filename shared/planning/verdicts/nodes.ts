@@ -53,7 +53,7 @@ export function nodeVerdict(decision: NodeDecision, scope: DisruptionScope): Nod
   const blockers = scope.everyBlocker ? all.with(0, first) : abridge(all.with(0, first));
   const usage =
     snapshot.workloads !== 'NotRead' &&
-    utilizationOf(node, podsOf(decision.member, scope), group?.settings ?? settings, now);
+    utilizationOf(node, podsOf(decision.member, scope), group?.settings ?? settings, scope);
   return {
     node: node.name,
     group: group?.name,

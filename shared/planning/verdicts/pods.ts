@@ -30,6 +30,8 @@ const OBSTACLE_FIXES: Record<Obstacle['kind'], string> = {
   ClaimMissing: 'Create the claim, or correct its name in the pod.',
   ClaimUnbound: 'Read the claim’s Events to see why it has no volume.',
   ClaimInUse: 'Stop the other pod, or give this one a claim of its own.',
+  DeviceClassMissing: 'Install the driver that brings the class, or correct its name in the claim.',
+  AllocationFails: 'Correct the claim. In a selector, test with has() for an attribute that some devices lack.',
   CannotJudge: 'Add a node for it by hand, or raise a group’s minimum.',
 };
 

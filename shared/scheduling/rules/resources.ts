@@ -40,14 +40,15 @@ const describeAll = (shortages: readonly Shortage[], site: Site): string =>
     .map((one) => describe(one, site))
     .join(', and it ');
 
-export function resourceFilter(pod: Pod, needs: readonly Need[]): Filter {
+/** A host that does not advertise one of the `served` resources may have devices for it, which is another rule's matter. */
+export function resourceFilter(pod: Pod, needs: readonly Need[], served?: readonly string[]): Filter {
   return (site) => {
     const nominees = site.nomineesAhead(pod);
     let shortages: Shortage[] | undefined;
     for (const { resource, amount } of needs) {
       let free = site.free(resource);
       for (const { spec } of nominees) free -= resource === 'pods' ? 1 : (spec.requests[resource] ?? 0);
-      if (amount > free) {
+      if (amount > free && (!served?.includes(resource) || site.spec.allocatable[resource])) {
         shortages ??= [];
         shortages.push({ resource, amount, free });
       }

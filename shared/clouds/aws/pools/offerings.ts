@@ -1,3 +1,4 @@
+import { parseDeviceHint, withHintedDevices } from '../../../model/device-hint.ts';
 import type { CapacityType, OfferingId, PoolOffering } from '../../../model/offering.ts';
 import { type LabelSelector, type Labels, selects } from '../../../model/selectors.ts';
 import type { PoolSetting } from '../../../model/settings/pools.ts';
@@ -78,7 +79,7 @@ function amountsOf(
   { pool, region }: SetUp,
   { launch, image }: Template,
   { machine }: InstanceType,
-): Pick<PoolOffering, 'allocatable' | 'capacity'> {
+): Pick<PoolOffering, 'allocatable' | 'capacity' | 'devices'> {
   const { allocatable, capacity } = machineShape({
     machine,
     launch,
@@ -90,7 +91,7 @@ function amountsOf(
     maxPods: pool['max-pods'] ?? launch.maxPods,
     diskGibibytes: diskOf(launch, image) ?? image.size,
   });
-  return { allocatable, capacity };
+  return withHintedDevices({ allocatable, capacity }, parseDeviceHint(pool.devices ?? ''));
 }
 
 function buildOfferings(setUp: SetUp, catalogue: Catalogue): PoolOffering[] {
