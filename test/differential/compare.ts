@@ -1,5 +1,7 @@
 import { laidOut } from '../scheduling/laid-out.ts';
+import { DEVICE_FEATURES } from './device-features.ts';
 import { featuresOf } from './features.ts';
+import { deviceScenario, hasGatesFor } from './random/devices.ts';
 import { randomScenario } from './random/scenario.ts';
 import { startRealScheduler } from './real-scheduler.ts';
 
@@ -40,22 +42,34 @@ function score(report, seed, { stored, fits: accepted }, features) {
   }
 }
 
-/** Puts the scenario of each seed to kube-scheduler and to Davit. `decided` counts by rule, and by feature if asked. */
-export async function compare(seeds, { withFeatures = false, onProgress } = {}) {
+const DEVICE_RULES = ['Devices', 'Resources', 'ClaimMissing', 'DeviceClassMissing', 'AllocationFails'];
+
+/**
+ * Puts the scenario of each seed to kube-scheduler and to Davit, and reports apart on those with devices, if this
+ * Kubernetes has them. `decided` counts by rule, and by feature if asked.
+ */
+export async function compare(seeds, deviceSeeds, { withFeatures = false, onProgress } = {}) {
   const scheduler = await startRealScheduler();
   const { known, withoutNewer } = featuresOf(scheduler.minor);
-  const features = withFeatures ? known : {};
-  const decided = Object.fromEntries([...RULES, ...Object.keys(features)].map((name) => [name, 0]));
-  const report = { fits: 0, refusals: 0, disagreements: [], decided };
-  try {
-    for (const seed of seeds) {
-      score(report, seed, await scheduler.ask(withoutNewer(randomScenario(seed))), features);
+  async function reportOn(some, rules, all, ask) {
+    const features = withFeatures ? all : {};
+    const decided = Object.fromEntries([...rules, ...Object.keys(features)].map((name) => [name, 0]));
+    const report = { fits: 0, refusals: 0, disagreements: [], decided };
+    for (const seed of some) {
+      score(report, seed, await ask(seed), features);
       onProgress?.(seed, report);
     }
+    return report;
+  }
+  try {
+    const withDevices = (seed) => scheduler.ask(deviceScenario(seed), hasGatesFor(seed));
+    return {
+      general: await reportOn(seeds, RULES, known, (seed) => scheduler.ask(withoutNewer(randomScenario(seed)))),
+      devices: scheduler.hasDevices && (await reportOn(deviceSeeds, DEVICE_RULES, DEVICE_FEATURES, withDevices)),
+    };
   } finally {
     await scheduler.stop();
   }
-  return report;
 }
 
 /** Why a run proves too little, or proves Davit wrong. */

@@ -2,9 +2,10 @@ import { expect, test } from 'vitest';
 import { compare, shortfallsOf } from './compare.ts';
 import { THEMES } from './random/scenario.ts';
 
-test('Davit and kube-scheduler agree on one scenario of each theme', async () => {
-  const report = await compare([...THEMES.keys()]);
-  expect(shortfallsOf(report, { leastVerdicts: 2500, leastDecided: 1 })).toEqual([]);
+test('Davit and kube-scheduler agree on one scenario of each theme, and on two with devices', async () => {
+  const { general, devices } = await compare([...THEMES.keys()], [0, 1]);
+  expect(shortfallsOf(general, { leastVerdicts: 2500, leastDecided: 1 })).toEqual([]);
+  if (devices) expect(shortfallsOf(devices, { leastVerdicts: 1500, leastDecided: 1 })).toEqual([]);
 });
 
 test('a run fails for a disagreement, and for each way of proving too little', () => {

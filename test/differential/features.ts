@@ -11,9 +11,10 @@ function without(value, isFeature) {
   return Object.fromEntries(kept.map(([key, field]) => [key, without(field, isFeature)]));
 }
 
-const dropping = (isFeature) => (objects) => without(objects, isFeature);
-const field = (...names) => dropping((key) => names.includes(key));
-const of = (kind, strip) => (objects) => objects.map((object) => (object.kind === kind ? strip(object) : object));
+export const dropping = (isFeature) => (objects) => without(objects, isFeature);
+export const field = (...names) => dropping((key) => names.includes(key));
+export const of = (kind, strip) => (objects) =>
+  objects.map((object) => (object.kind === kind ? strip(object) : object));
 const operator = (name) =>
   of(
     'Pod',

@@ -1,17 +1,22 @@
 // The built Lambda bundle and CLI against the real control plane and moto, under the shipped RBAC.
+
 import { execFile } from 'node:child_process';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
+import { loadAll } from 'js-yaml';
 import { afterAll, beforeEach, expect, test } from 'vitest';
 import { build } from '../../scripts/build.ts';
 import { instanceKey } from '../../shared/model/node-group.ts';
-import { useAccount } from '../clouds/aws/account.ts';
+import { OPTED_IN, useAccount } from '../clouds/aws/account.ts';
 import { EVENTS } from '../clouds/aws/events.ts';
 import { RUNTIME, resultIn } from '../clouds/aws/runtime.ts';
+import { claimSpec, claimTemplate, deviceClass, fromTemplate, GPU, gpu, slice, wanting } from '../support/devices.ts';
 import { container } from '../support/documents.ts';
+import { planOf } from '../support/planning.ts';
 import { childEnv, startControlPlane, startKubelet, waitFor } from '../support/servers/index.ts';
+import { kubernetesMinor } from '../support/servers/processes.ts';
 
 const folder = mkdtempSync(join(tmpdir(), 'davit-saving-'));
 const account = useAccount();
@@ -155,3 +160,54 @@ test('a spot notice drains the node and buys elsewhere in one run', async () => 
   await untilRunningOn(fresh, 1);
   expect([(await account.group('spot')).target, (await account.group('regular')).target]).toEqual([0, 1]);
 });
+
+test.skipIf(kubernetesMinor() < 34)(
+  'a claim grows a group from zero, its pod binds, and it moves when its node is idle',
+  async () => {
+    await account.addGroup('plain');
+    await account.addGroup('gpus', { tags: { ...OPTED_IN, 'davit-devices': `4 ${GPU} model=big` } });
+    const labels = { app: 'train' };
+    const template = {
+      metadata: { labels },
+      spec: { containers: [container('train', { cpu: '100m' })], ...fromTemplate('big') },
+    };
+    await cp.admin.create([deviceClass(), claimTemplate('big', claimSpec([wanting(1, `${gpu('model')} == "big"`)]))]);
+    const spec = { replicas: 5, selector: { matchLabels: labels }, template };
+    await cp.admin.create({ apiVersion: 'apps/v1', kind: 'Deployment', metadata: { name: 'train' }, spec });
+    await waitFor('five pods to be refused', async () => {
+      const pods = await cp.admin.list('Pod');
+      return pods.filter(({ status }) => status.conditions?.[0]?.reason === 'Unschedulable').length === 5;
+    });
+    const targets = () => Promise.all(['plain', 'gpus'].map(async (name) => (await account.group(name)).target));
+
+    const { stdout } = await node([join(folder, 'davit.js'), 'snapshot'], 'davit', { DAVIT_CLOUD: 'aws' });
+    expect(planOf(loadAll(stdout)).grow).toMatchObject([{ group: 'gpus', to: 2 }]);
+    await scale({});
+    expect(await targets()).toEqual([0, 2]);
+
+    const names = await joinAll('gpus', { age: 0 });
+    expect(await scale({})).toMatchObject({ pods: [{ reason: 'WaitingForNode' }] });
+    expect(await targets()).toEqual([0, 2]);
+    await cp.admin.create(names.map((name) => slice(name, 4)));
+    await untilRunningOn(names, 5);
+
+    // One pod stays on each node, so the survivors fit on one only by moving.
+    const pods = await cp.admin.list('Pod');
+    const staying = names.map((name) => pods.find(({ spec }) => spec.nodeName === name).metadata.name);
+    const cost = { metadata: { annotations: { 'controller.kubernetes.io/pod-deletion-cost': '1' } } };
+    for (const name of staying) await cp.admin.patch('Pod', name, cost);
+    await cp.admin.patch('Deployment', 'train', { spec: { replicas: 2 } });
+    await untilRunningOn(names, 2);
+    const atOnce = {
+      DAVIT_SCALE_DOWN_UNNEEDED_TIME: '0s',
+      DAVIT_SCALE_DOWN_DELAY_AFTER_ADD: '0s',
+      DAVIT_UNREMOVABLE_NODE_RECHECK_TIMEOUT: '0s',
+    };
+    await waitFor('one node to go', async () => {
+      await scale(atOnce);
+      return (await nodeNames()).length === 1;
+    });
+    await untilRunningOn(await nodeNames(), 2);
+    expect([await targets(), (await evictions()).length]).toEqual([[0, 1], 1]);
+  },
+);

@@ -1,5 +1,6 @@
 import pLimit from 'p-limit';
 import { expect, test } from 'vitest';
+import { holder } from '../support/devices.ts';
 import { idOf, tolerate } from '../support/servers/admin.ts';
 import { CLASSES, randomNodes, randomPods } from './random-objects.ts';
 import { signal, useCluster } from './support.ts';
@@ -32,6 +33,9 @@ test('protobuf gives the same snapshot as JSON, on random objects', async () => 
     await live.admin.request('DELETE', `/api/v1/namespaces/${idOf(pod).replace('/', '/pods/')}`);
   }
 
+  // Replicas that differ in nothing but the claims that were made for them.
+  await live.admin.create(['a', 'b'].map((name) => holder(`holder-${name}`, 'n', [0], { app: 'holder' })[0]));
+
   const asked = [];
   live.proxy.intercept = (request, _response, forward) => forward(asked.push(request.headers.accept));
   const fromProtobuf = await readAll();
@@ -43,6 +47,10 @@ test('protobuf gives the same snapshot as JSON, on random objects', async () => 
   expect(asked.filter((type) => type.startsWith('application/vnd.kubernetes.protobuf')).length).toBeGreaterThanOrEqual(
     3,
   );
+  expect(fromProtobuf.boundPods.flatMap(({ madeClaims }) => madeClaims?.own ?? [])).toEqual([
+    'holder-a-own',
+    'holder-b-own',
+  ]);
   expect(fromJson.undecodable).toEqual([]);
   expect(Math.min(fromJson.pendingPods.length, fromJson.boundPods.length)).toBeGreaterThan(100);
   expect(fromJson.boundPods.some((pod) => pod.deletionDeadline)).toBe(true);

@@ -138,7 +138,10 @@ const podSpec = some(
     ),
     topologySpreadConstraints: fc.array(spread, { maxLength: 1 }),
     resources: one({ requests: { cpu: '16' } }, { limits: { memory: '64Gi' } }),
-    resourceClaims: one([{ name: 'gpu', resourceClaimName: 'gpu' }]),
+    resourceClaims: one(
+      [{ name: 'gpu', resourceClaimName: 'gpu' }],
+      [{ name: 'gpu', resourceClaimTemplateName: 'gpu' }],
+    ),
     hostNetwork: fc.boolean(),
     priorityClassName: one('low', 'high'),
     runtimeClassName: one('heavy'),

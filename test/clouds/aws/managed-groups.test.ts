@@ -20,6 +20,7 @@ test('hints and the price count in a node group’s own tags, unless its Auto Sc
     [`${HINT}/resources/pods`]: 'many',
     [`${HINT}/autoscaling-options/scaledownunneededtime`]: '5m',
     'davit-hourly-price': '0.5',
+    'davit-devices': '2 rdma.example.com',
     owner: 'finance',
   };
   const { groups, notes } = await managed({ tags }, { [`${HINT}/label/team`]: 'asg' }).discover();
@@ -28,6 +29,7 @@ test('hints and the price count in a node group’s own tags, unless its Auto Sc
       labels: { tier: 'eks', team: 'asg' },
       taints: [{ key: 'gpu' }],
       allocatable: { 'example.com/dongle': 2 },
+      devices: [{ driver: 'rdma.example.com', count: 2 }],
     },
     options: { scaledownunneededtime: '5m' },
     hourlyPrice: 0.5,

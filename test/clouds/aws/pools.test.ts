@@ -125,6 +125,11 @@ describe('offerings', () => {
     expect([await podsOf({ launch, pool }), await podsOf({ launch }), await podsOf()]).toEqual([110, 40, 58]);
   });
 
+  test('they have the devices that the pool declares', async () => {
+    const { offerings } = await poolWith({ pool: { devices: '2 rdma.example.com' } });
+    expect(offerings[0].devices).toMatchObject([{ driver: 'rdma.example.com', count: 2 }]);
+  });
+
   test('they are built again only when the template or a list has changed', async () => {
     let maxPods = 20;
     const DescribeLaunchTemplateVersions = () => {

@@ -240,6 +240,17 @@ describe('choose-zones', () => {
   });
 });
 
+test.each([
+  ['2 rdma.example.com', [{ driver: 'rdma.example.com', count: 2 }], []],
+  ['two cards', undefined, ['MalformedHint']],
+])('the tag davit-devices=%s declares %j', async (value, devices, reasons) => {
+  const { template, advice } = (await drive(azure, 'AKS', { tags: { 'Davit-Devices': value } })).group;
+  expect([
+    template.devices?.map(({ driver, count }) => ({ driver, count })),
+    advice.map(({ reason }) => reason),
+  ]).toEqual([devices, reasons]);
+});
+
 describe('prices', () => {
   test.each([
     [{}, 0.23],

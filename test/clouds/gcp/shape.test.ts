@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { writeNodeGroup } from '../../../shared/input/node-group.ts';
 import { HOUR, MINUTE } from '../../../shared/model/time.ts';
 import { pod } from '../../support/documents.ts';
-import { planOf } from '../../support/planning.ts';
+import { inputOf, planOf } from '../../support/planning.ts';
 import { ApiError } from './stand-in/replies.ts';
 import { signal, useGoogle } from './support.ts';
 
@@ -25,6 +25,16 @@ function mig(template, options) {
 }
 
 describe('a new member', () => {
+  test('has the devices that its metadata declares, also in a snapshot', async () => {
+    const group = await pool({
+      ...T4,
+      metadata: { items: [{ key: 'davit-devices', value: 'gpus gpu.nvidia.com v=1.2.3' }] },
+    });
+    const devices = [{ driver: 'gpu.nvidia.com', count: 2, attributes: { v: { version: '1.2.3' } }, capacity: {} }];
+    expect([group.template.devices, group.template.allocatable['nvidia.com/gpu']]).toEqual([devices, undefined]);
+    expect(inputOf([writeNodeGroup(group)]).snapshot.groups[0].template.devices).toEqual(devices);
+  });
+
   test('of a GKE pool has GKE’s reservations, labels and taints', async () => {
     const config = { labels: { team: 'a' }, taints: [{ key: 'batch', effect: 'NO_EXECUTE' }] };
     const { template } = await pool(SPOT, { config, maxPodsConstraint: { maxPodsPerNode: '32' } });

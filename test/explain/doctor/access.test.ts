@@ -83,3 +83,14 @@ it('prints the conclusion first and the gravest finding next, with names as plai
   expect(text).toContain('Signed in to Kubernetes v1.34.1 as davit.');
   expect(renderDiagnosis(diagnosisOf())).toMatch(/^Found nothing wrong\./);
 });
+
+it('only warns of the rights to read devices, which do not explain a failed read', async () => {
+  const checkAccess = async () => lacking(({ group }) => group === 'resource.k8s.io');
+  const { findings } = await examination({ cluster: { checkAccess, readOverview: fail('Refused.') } });
+  expect(
+    findings
+      .filter(({ reason }) => reason.startsWith('Cluster'))
+      .map(({ severity, reason }) => `${severity} ${reason}`)
+      .sort(),
+  ).toEqual(['error ClusterUnreachable', 'warning ClusterPermissionMissing']);
+});

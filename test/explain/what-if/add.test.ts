@@ -5,6 +5,7 @@ import { additionsFrom } from '../../../shared/input/additions.ts';
 import { snapshotFrom } from '../../../shared/input/snapshot.ts';
 import { HOSTNAME_LABEL, ZONE_LABEL } from '../../../shared/model/well-known.ts';
 import { runDavit } from '../../cli/run-davit.ts';
+import { claimSpec, claimTemplate, deviceClass, fromTemplate, slice, wanting } from '../../support/devices.ts';
 import { boundDisk, container, daemonSet, group, labelIn, mounting, pod, repeat } from '../../support/documents.ts';
 import { inputOf } from '../../support/planning.ts';
 
@@ -190,4 +191,14 @@ test.each([
   [{ kind: 'Service', metadata: { name: 'app' } }, 'the files hold no Deployment'],
 ])('a bad manifest is refused: %#', (manifest, message) => {
   expect(() => apply(manifest)).toThrow(message);
+});
+
+test('a manifest’s claim template is judged with the cluster’s classes and slices', () => {
+  const manifests = [
+    claimTemplate('two', claimSpec([wanting(2)])),
+    workload('Job', 'train', { cpu: '1', parallelism: 3, pod: fromTemplate('two') }),
+  ];
+  expect(apply(manifests, [deviceClass(), group('gpu', { nodes: 1 }), slice('gpu-0', 2)].flat()).grown).toEqual({
+    gpu: 2,
+  });
 });

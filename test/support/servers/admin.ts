@@ -6,6 +6,7 @@ import pLimit from 'p-limit';
 import { waitFor } from './processes.ts';
 
 const RBAC = 'rbac.authorization.k8s.io/v1';
+const DRA = 'resource.k8s.io/v1';
 /** By kind: its API version, its resource, and whether it lives in a namespace. Owners come before what they own. */
 const KINDS = {
   Deployment: ['apps/v1', 'deployments', true],
@@ -29,6 +30,10 @@ const KINDS = {
   Namespace: ['v1', 'namespaces'],
   PriorityClass: ['scheduling.k8s.io/v1', 'priorityclasses'],
   RuntimeClass: ['node.k8s.io/v1', 'runtimeclasses'],
+  DeviceClass: [DRA, 'deviceclasses'],
+  ResourceSlice: [DRA, 'resourceslices'],
+  ResourceClaim: [DRA, 'resourceclaims', true],
+  ResourceClaimTemplate: [DRA, 'resourceclaimtemplates', true],
   ServiceAccount: ['v1', 'serviceaccounts', true],
   Role: [RBAC, 'roles', true],
   RoleBinding: [RBAC, 'rolebindings', true],
@@ -124,7 +129,7 @@ export function createAdmin({ url, ca, token }) {
     if (left?.metadata?.finalizers) await patch(kind, id, { metadata: { finalizers: null } }).catch(tolerate(404));
   }
 
-  /** Empties the cluster. Namespaces, priority and runtime classes, and RBAC stay. */
+  /** Empties the cluster. Namespaces, priority and runtime classes, devices and RBAC stay. */
   async function reset() {
     const isOurs = ({ metadata }) => !/^(kube-apiserver|extension-apiserver|apiserver-)/.test(metadata.name);
     // Controllers can replace what was just deleted, so sweep until nothing is found.

@@ -8,7 +8,14 @@ import { startServer, untilReady, waitFor, withFreshPorts } from './processes.ts
 import { untilSchedulerKnowsNodes } from './scheduler.ts';
 
 const RBAC_FILE = join(import.meta.dirname, '../../../infra/kubernetes/rbac.yaml');
-const CONTROLLERS = ['deployment', 'replicaset', 'daemonset', 'disruption', 'garbagecollector'];
+const CONTROLLERS = [
+  'deployment',
+  'replicaset',
+  'daemonset',
+  'disruption',
+  'garbagecollector',
+  'resource-claim-controller',
+];
 const USERS = {
   admin: ['system:masters'],
   scaler: ['davit:scaler'],

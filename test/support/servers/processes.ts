@@ -1,4 +1,4 @@
-import { spawn } from 'node:child_process';
+import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { createServer } from 'node:net';
 import { isAbsolute } from 'node:path';
@@ -30,6 +30,10 @@ const TIED_TO_PARENT = 'exec 3<&0; (read _ <&3; kill -KILL 0) >/dev/null 2>&1 & 
 
 /** conda-forge's etcd is too old for the API server to answer a consistent list from its cache, so another can be named. */
 export const serverFile = (program) => (program === 'etcd' && process.env.TEST_ETCD) || findProgram('servers', program);
+
+/** The minor version of the installed Kubernetes. */
+export const kubernetesMinor = () =>
+  Number(/v1\.(\d+)/.exec(execFileSync(serverFile('kube-scheduler'), ['--version'], { encoding: 'utf8' }))[1]);
 
 /** Starts a server that cannot outlive this process: one of the installed tools by name, or any program by path. */
 export function startServer(program, args, env = {}) {
