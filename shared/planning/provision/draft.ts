@@ -7,6 +7,7 @@ import { isCoupled } from './neighbours.ts';
 import { Spending } from './packing/spending.ts';
 import type { Appeal } from './packing/types.ts';
 import { isWaiting, type PodSet } from './pod-sets.ts';
+import { Scouts } from './scouts.ts';
 
 /** Where hosts of one kind come from. */
 export interface Source extends Appeal {
@@ -40,10 +41,12 @@ export class Draft {
   readonly #opened = new Map<Source, number>();
   /** In the order in which to fill them. */
   readonly #homes: HostPool[] = [];
+  readonly #scouts: Scouts;
   readonly #undo: (() => void)[] = [];
 
   constructor(layout: Layout) {
     this.layout = layout;
+    this.#scouts = new Scouts(layout);
   }
 
   /** Adds homes that rank after all earlier ones. Hosts that are opened from here on join them. */
@@ -155,7 +158,9 @@ export class Draft {
   }
 
   #placeSome(podSet: PodSet): boolean {
+    const scout = this.#scouts.of(podSet.podClass);
     for (const pool of this.#homes) {
+      if (scout && !pool.find(scout)) continue;
       const host = pool.find(podSet.podClass);
       if (host) return this.place(podSet, host) > 0;
     }

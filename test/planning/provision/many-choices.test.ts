@@ -24,13 +24,16 @@ test('unlike Jobs fill the fewest nodes that their CPU allows, though some are m
 test.each(
   Object.entries({
     'on 300 groups': () => [manyGroups, jobs(2000)],
-    'with one host port': () => [
-      group('w', big),
-      unlike(900, () => ({ ports: [{ containerPort: 80, hostPort: 80 }] })),
+    'with one host port, twice as many as the group can hold,': () => [
+      group('w', { ...big, max: 900 }),
+      unlike(1800, () => ({ ports: [{ containerPort: 80, hostPort: 80 }] })),
     ],
   }),
 )('unlike pods %s take far fewer steps than their product', (_, build) => {
-  expect(podsLeftBy(planOf(build(), { 'max-planning-steps': 5_000_000 }))).toBe(0);
+  const { pods: verdicts } = planOf(build(), { 'max-planning-steps': 5_000_000 });
+  const reasons = verdicts.map(({ reason }) => reason);
+  expect(reasons).toContain('TriggeredGrowth');
+  expect(reasons).not.toContain('NotPlannedYet');
 });
 
 test('800 types cost no more than 40 of them, or than the six that are bought most', () => {
