@@ -1,5 +1,6 @@
 import { expect, test, vi } from 'vitest';
 import { isWrite } from '../../shared/simulation/calls.ts';
+import { gangGroup } from './gangs.ts';
 import { offeringsOf } from './pools.ts';
 import { scenarioOf } from './scenario.ts';
 import { Trial } from './trial.ts';
@@ -32,11 +33,23 @@ function historyOfPool(faultFor) {
   return { ...scenarioOf(1), world: { groups, apps }, ...QUIET, faultFor, script };
 }
 
+/** The cheaper group has one of the two VMs, so that one is given back and the other group is tried. */
+function historyOfGang(faultFor) {
+  const groups = ['g', 'h'].map((name, index) =>
+    gangGroup(name, true, { hourlyPrice: 1 + index, options: { scaledownunneededtime: '3h' } }),
+  );
+  const jobs = [{ name: 'gang1', kind: 'Request', size: 2, after: 60_000, consumedAfter: 0 }];
+  const gangs = { isStrict: true, jobs, stocks: [{ group: 'g', vms: 1 }] };
+  const settings = { ...scenarioOf(1).settings, 'enable-provisioning-requests': true };
+  return { ...scenarioOf(1), world: { groups }, settings, gangs, ...QUIET, faultFor, script() {} };
+}
+
 const GROUP_WRITES = ['grow', 'withdraw', 'remove', 'setMarks', 'evict', 'deleteNode'];
 const HISTORIES = [
   ...['aws', 'azure', 'gcp'].map((cloud) => [cloud, (faultFor) => historyOn(cloud, faultFor), GROUP_WRITES]),
   // A pool's node is drained like any other.
   ['a pool', historyOfPool, ['launch', 'labelNode', 'remove'], ['setMarks', 'deleteNode']],
+  ['a gang', historyOfGang, ['grow', 'withdraw', 'remove', 'setConditions'], ['setMarks', 'deleteNode', 'protect']],
 ];
 
 const QUIET = { trouble: undefined, faults: new Set(), upsets: [], cloudSkew: 0 };

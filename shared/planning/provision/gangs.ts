@@ -1,14 +1,15 @@
 // All or nothing: each gang is tried as a whole, in turn, and a try that leaves one of its pods over is undone.
+
 import type { GangPurchase } from '../../model/memory.ts';
 import type { Pod } from '../../model/pod.ts';
-import { ZONE_LABEL } from '../../model/well-known.ts';
 import type { Host } from '../../scheduling/types.ts';
-import { idleNodesOf, purchaseFor } from '../demand/gang-purchases.ts';
+import { purchaseFor } from '../demand/gang-purchases.ts';
 import type { Gang } from '../demand/gangs.ts';
 import { type Triage, triagePods } from '../demand/pending-pods.ts';
 import { hostsNamed, type SimulationScope } from '../simulation/simulation.ts';
-import type { FleetGroup, FleetNode } from '../state/fleet.ts';
+import type { FleetNode } from '../state/fleet.ts';
 import { fillUpcoming } from './fill-upcoming.ts';
+import { hasFailed, type OwnNode, ownNodesOf, unusedAmong, zoneOf } from './gang-nodes.ts';
 import { type GangBlocker, type Miss, unplacedAmong } from './misses.ts';
 import { buyHosts } from './pack.ts';
 import { bulkOf, sizeOf } from './packing/bulk.ts';
@@ -65,7 +66,6 @@ export function membersOf(gang: Gang, usable: ReadonlySet<string>, scope: Simula
   return { ...triage, gang, core: buyers.slice(0, needed), others: buyers.slice(needed) };
 }
 
-const zoneOf = ({ labels }: { labels: Readonly<Record<string, string>> }): string | undefined => labels[ZONE_LABEL];
 const countWaiting = (podSets: readonly PodSet[]): number =>
   podSets.reduce((sum, { waiting }) => sum + waiting.length, 0);
 
@@ -143,12 +143,6 @@ class GangSearch {
   }
 }
 
-/** Whether more of the same cannot be had for now. `key` names an offering. */
-function hasFailed(group: FleetGroup | undefined, key: string | undefined): boolean {
-  const offering = group?.offerings?.all.find((each) => each.key === key);
-  return Boolean(group?.backoff ?? (offering && group?.backoffOf(offering)));
-}
-
 /** What is said of limits must not read as if this run did add those nodes. */
 const asSupposed = (miss: Miss): Miss =>
   miss.kind === 'CannotGrow'
@@ -162,10 +156,10 @@ function failuresFirst(misses: readonly Miss[]): Miss[] {
   return misses.toSorted((a, b) => Number(hasFailure(b)) - Number(hasFailure(a)));
 }
 
-/** `stranded` are the nodes of a launch that came short. They serve only if the gang needs no more. */
+/** Nodes of a launch that came short serve only if the gang needs no more. */
 function findRoom(
   { gang, core = [] }: Members,
-  stranded: ReadonlySet<string>,
+  own: readonly OwnNode[],
   room: Room,
   scope: ProvisionScope,
 ): GangBlocker | undefined {
@@ -173,6 +167,7 @@ function findRoom(
   const podSets = podSetsOf(core, simulation.layout);
   const search = new GangSearch(podSets, gang.buysNothing ? { ...room, draining: [], upcoming: [] } : room, scope);
   const available = gang.buysNothing ? [] : sources.available();
+  const stranded = new Set(own.flatMap(({ name, isStranded }) => (isStranded ? name : [])));
   const isAny = ({ spec }: Host): boolean => !gang.buysNothing || simulation.hosts.has(spec.name);
   const isSound = (host: Host): boolean => isAny(host) && !stranded.has(host.spec.name);
 
@@ -195,6 +190,11 @@ function findRoom(
       ),
     );
 
+  // After a second launch has brought all of it, what came of the first must not split the gang.
+  const launches = [...Map.groupBy(own, ({ launch }) => launch).values()].map(
+    (nodes) => new Set(nodes.map(({ name }) => name)),
+  );
+  if (launches.length > 1 && launches.some((names) => fitsOn(({ spec }) => names.has(spec.name)))) return undefined;
   if (fitsOn(isSound) || (stranded.size > 0 && fitsOn(isAny))) return undefined;
   if (gang.buysNothing)
     return { kind: 'NoCapacity', missing: search.suppose({ allows: isAny }, () => countWaiting(podSets)) };
@@ -226,29 +226,19 @@ function mayPass(blocker: GangBlocker, purchase: GangPurchase | undefined, { fle
 
 /** Each gang may take a quarter of the steps, so that one which is too large leaves some to the next. */
 export function placeGangs(gangs: readonly Members[], room: Room, scope: ProvisionScope): GangOutcome[] {
-  const { draft, fleet, settings } = scope;
+  const { draft, settings } = scope;
   const { meter } = draft.layout;
   const steps = meter.budget(settings['max-planning-steps']);
-  const groups = new Map(fleet.groups.map((group) => [group.name, group]));
   const ready = new Set(hostsNamed(room.open, scope.simulation));
 
   return gangs.map((members): GangOutcome => {
     const { gang, core = [], buyers, nominees } = members;
     const purchase = purchaseFor(gang, scope);
-    const idle = idleNodesOf(purchase, scope);
-    const failed = idle.filter(({ group, instance }) =>
-      hasFailed(group, instance && group?.offerings?.of(instance)?.key),
-    );
-    const failing = room.upcoming.filter(
-      ({ group = '', offering }) => purchase?.groups.includes(group) && hasFailed(groups.get(group), offering),
-    );
-    const stranded = new Set([...failed.map(({ node }) => node.name), ...failing.map(({ host }) => host.spec.name)]);
+    const own = ownNodesOf(purchase, room.upcoming, scope);
     const earlier = draft.purchases().length;
 
     const search = (): { blocker?: GangBlocker } | undefined =>
-      meter
-        .budget(settings['max-planning-steps'] / 4)
-        .run(() => ({ blocker: findRoom(members, stranded, room, scope) }));
+      meter.budget(settings['max-planning-steps'] / 4).run(() => ({ blocker: findRoom(members, own, room, scope) }));
     const { blocker }: { blocker?: GangBlocker } = members.core
       ? (steps.run(search) ?? { blocker: { kind: 'GangTooMuchWork', missing: core.length } })
       : { blocker: { kind: 'GangLacksMembers', missing: gang.least - buyers.length - nominees.length } };
@@ -257,6 +247,7 @@ export function placeGangs(gangs: readonly Members[], room: Room, scope: Provisi
     const hosts = new Set(placed);
     const bought = draft.purchases().slice(earlier);
     for (const host of bought) draft.gangOf.set(host, gang);
+    const surplus = !blocker ? unusedAmong(own, hosts) : mayPass(blocker, purchase, scope) ? [] : own;
     return {
       members,
       blocker,
@@ -265,7 +256,7 @@ export function placeGangs(gangs: readonly Members[], room: Room, scope: Provisi
       awaited: room.upcoming.filter(({ host }) => hosts.has(host)),
       missing: blocker?.missing ?? placed.filter((host) => !ready.has(host)).length,
       purchase,
-      surplus: blocker && !mayPass(blocker, purchase, scope) ? idle : blocker ? [] : failed,
+      surplus: surplus.flatMap(({ member }) => member ?? []),
     };
   });
 }

@@ -126,6 +126,11 @@ describe.each([
       expect([added(plan), removed(plan).length]).toEqual([{ b: 16 }, 12]);
     });
 
+    test('stays with the next group once the back-off is over', () => {
+      const next = group('b', { zone: 'zone-b', vms: repeat(16, () => ({ age: 1 })) });
+      expect(removed(serve([partial({ failures: [], target: 13 }), next], WAITS))).toHaveLength(12);
+    });
+
     test('keeps a node that a pod has taken, and the group’s minimum', () => {
       expect(removed(serve([partial(), pod('api', { on: 'a-1' })], WAITS))).toHaveLength(11);
       expect(removed(serve(partial({ min: 3 }), WAITS))).toHaveLength(10);
