@@ -6,7 +6,7 @@ import { vmsInZone } from './pools.ts';
 import type { Purchase } from './sources.ts';
 
 const isOfPool = (source: Source): source is Purchase =>
-  source.kind === 'purchase' && (source as Purchase).pool.group.cloud.isPool === true;
+  'pool' in source && (source as Purchase).pool.group.cloud.isPool === true;
 
 /** Of the pool's offerings that differ from the best only in zone and a little in price, the one where it has the fewest VMs. */
 export function inEmptiestZone(best: Source, choices: readonly Source[], draft: Draft): Source {
