@@ -1,13 +1,17 @@
+import type { Node } from '../../model/node.ts';
 import { instanceKey } from '../../model/node-group.ts';
 import type { Plan, Reaping } from '../../model/plan.ts';
 import type { Instant } from '../../model/time.ts';
+import { POOL_LABEL } from '../../model/well-known.ts';
 import type { NodeBlocker } from '../disruption/blockers.ts';
 import { protectionOf } from '../disruption/node-rules.ts';
 import type { Provision } from '../provision/provision.ts';
 import type { Blocker, NoFacts } from '../state/blocker.ts';
 import type { FleetGroup, JoiningVm, PlanContext } from '../state/fleet.ts';
 import { newerMemoryBlocker, pauseBlocker, rivalBlocker } from '../state/group-blockers.ts';
+import { isUnregistered } from '../state/health.ts';
 import { OPEN_WRITE_TIME } from '../state/open-write.ts';
+import { ORDER_TIME } from '../state/orders.ts';
 import { type Guard, guardOf } from './guards.ts';
 
 /** Why the reaper does not take a long-unregistered VM. */
@@ -91,6 +95,10 @@ export const reapingsOf = (decisions: readonly VmDecision[]): Reaping[] =>
     blocker ? [] : { providerID: instance.providerID, group: group.name, replace: !!replaceFor, node: node?.name },
   );
 
+/** EC2 can deny a pool's new VM, even when asked by id, until after its node has registered. */
+const mayBeUnlisted = (node: Node, now: Instant): boolean =>
+  (isUnregistered(node) || POOL_LABEL in node.labels) && now < node.createdAt + ORDER_TIME;
+
 /**
  * The Nodes whose VM is gone. The guards do not apply: the cloud has confirmed each by its id, which is as true in
  * another cluster, and a cluster whose last VM has gone matches no VM either.
@@ -102,5 +110,6 @@ export function planForgetting(context: PlanContext): Plan['forget'] {
     .filter(
       ({ node, instance }) => !instance && !node.ready && node.providerID && gone.has(instanceKey(node.providerID)),
     )
+    .filter(({ node }) => !mayBeUnlisted(node, context.now))
     .map(({ node }) => ({ node: node.name }));
 }
