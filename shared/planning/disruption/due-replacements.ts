@@ -78,7 +78,7 @@ function simulateAwayFromFailures(
   scope: ReplacementScope,
 ): Simulated {
   const mustGrow = scope.lifecycle.minimums.lackingWithout(members);
-  const failedAt = ({ group }: Pool): Instant => (mustGrow.has(group) ? 0 : (group.memory.backoff?.failedAt ?? 0));
+  const failedAt = ({ group }: Pool): Instant => (mustGrow.has(group) ? 0 : lastFailureOf(group));
   const failures = scope.pools.map(failedAt).filter(Boolean);
   for (const since of new Set(failures.length > 0 ? [Math.min(...failures), Math.max(...failures)] : [])) {
     const pools = scope.pools.filter((pool) => failedAt(pool) < since);
@@ -164,6 +164,12 @@ function turnsFor(method: string, begun: number, { due, underWay }: Situation, s
     return decision !== undefined && standingOf(decision) === 'UnderWay';
   });
   return { free: isBusy ? 0 : 1, blocker: { kind: 'OneAtATime' } as const };
+}
+
+/** One offering's stock-out says nothing of the others. */
+function lastFailureOf({ memory: { backoff, offeringBackoffs = {} } }: FleetGroup): Instant {
+  const faults = Object.values(offeringBackoffs).filter(({ reason }) => reason !== 'Stockout');
+  return Math.max(backoff?.failedAt ?? 0, ...faults.map(({ failedAt }) => failedAt));
 }
 
 /** The node's own group, if its launches failed lately and its minimum may need another. */
