@@ -91,6 +91,14 @@ async function carryOut(
   );
   if (!plansAgain) return [decision, outcomes];
   try {
+    // This plan's drains were not begun, so the next must still find the nodes that were bought for them.
+    const { replacing = {} } = recalled.memory;
+    const undrained = Object.entries(replacing).filter(([name]) => plan.remove.some(({ node }) => node === name));
+    if (undrained.length > 0)
+      await keeper.keep({
+        ...keeper.memory,
+        replacing: { ...Object.fromEntries(undrained), ...keeper.memory.replacing },
+      });
     const next = await decideScaling(request, ports, lease.signal);
     const [last, later] = await carryOut(next, request, lease, deadlines, ports, plansLeft - 1);
     const growth = { grow: [...plan.grow, ...last.plan.grow], launch: [...plan.launch, ...last.plan.launch] };

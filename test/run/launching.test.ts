@@ -157,6 +157,49 @@ describe('a pool', () => {
     expect(world.meter().launches).toBe(0);
   });
 
+  it('keeps the Node of a VM that the cloud still denies after the memory is lost', async () => {
+    const { scale, reap, world, group } = await given({ ...POOL, listingDelay: 3 * MINUTE }, 1);
+    await scale();
+    world.cluster.stores.memory.delete();
+    await world.advance(2 * MINUTE, () => world.cluster.nodes.size > 0);
+    await reap();
+    expect([...world.cluster.nodes.keys()]).toEqual([group.members[0].name]);
+  });
+
+  /** Group `g` has one busy node, which is outdated. */
+  async function outdated(pool, app) {
+    const groups = [
+      { name: 'g', size: 1, hourlyPrice: 1 },
+      { name: 'p', ...pool },
+    ];
+    const apps = [
+      { name: 'web', requests: { cpu: 3000 }, ...app },
+      { name: 'pooled', replicas: 0, requests: { cpu: 3000 }, nodeSelector: { pool: 'p' } },
+    ];
+    const simulation = await simulate({ groups, apps }, { 'rotate-outdated-nodes': true });
+    await simulation.runFor(2 * MINUTE);
+    simulation.world.cloud.group('g').launchConfig = 'v2';
+    return simulation;
+  }
+
+  it('does not make a run that plans again forget the node that was bought for a drain', async () => {
+    const { scale, world } = await outdated(POOL, { nodeSelector: { pool: 'g' } });
+    await world.advance(2 * MINUTE);
+    expect((await scale()).grow).toMatchObject([{ group: 'g' }]);
+    world.cloud.group('p').scarcities = [STOCKOUT];
+    world.scale('pooled', 1);
+    await world.advance(3 * MINUTE);
+    expect((await scale()).remove).toMatchObject([{ node: 'g-1' }]);
+  });
+
+  it('comes last for a due node once its VMs have failed to join', async () => {
+    const offerings = repeat(6, (index) => offering(`t${index}`, (0.1 * 2 ** index) / 40));
+    const { runFor, world } = await outdated({ offerings });
+    world.cloud.group('p').fate = 'NeverJoins';
+    await runFor(55 * MINUTE);
+    expect([...world.cluster.nodes.keys()]).toEqual(['g-2']);
+  });
+
   it('reaps none of its working VMs when the node list is suddenly empty', async () => {
     const { runFor, group, world, resize } = await given(POOL, 5);
     await runFor(16 * MINUTE);
