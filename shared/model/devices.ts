@@ -148,6 +148,10 @@ export function localPools({ slices }: Devices): Map<string, DevicePool[]> {
   return new Map([...byNode].flatMap(([node, own]) => (node ? [[node, poolsOf(own)]] : [])));
 }
 
+/** The devices that claims hold, by `deviceId`. */
+export const allocatedIn = ({ claims }: Devices): Set<string> =>
+  new Set(claims.flatMap(({ allocation }) => allocation?.devices ?? []));
+
 /** Nothing while the driver is still publishing. */
 export function publishedBy(pools: readonly DevicePool[] | undefined, driver: string): Device[] {
   const own = (pools ?? []).filter((pool) => pool.driver === driver);

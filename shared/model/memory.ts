@@ -134,7 +134,7 @@ const groupMemory = fields({
   measured: z.record(z.string(), measured).optional(),
   /** The disk drivers' labels that a pool's members did not get, and when the newest of them joined. */
   missed: fields({ labels: z.array(z.string()), joinedAt: instant }).optional(),
-  /** The devices that a pool's members had, and the GPUs that they advertised, by instance type. */
+  /** The devices and GPUs that members showed, by instance type: a pool's, or a group's from before its launch configuration changed. */
   types: z
     .record(z.string(), fields({ launchConfig: z.string().optional(), devices: deviceSets.optional(), gpus: amounts }))
     .optional(),

@@ -9,8 +9,15 @@ const digest = (text: string): string => hash('sha256', text, 'hex').slice(0, 16
 
 const sorted = (record: object): unknown[] => Object.entries(record).sort(([a], [b]) => compareText(a, b));
 
+/** Device claims count by what they ask for, and not by their names. */
 const textOf = (spec: PodSpec): string =>
-  JSON.stringify({ ...spec, requests: sorted(spec.requests), nodeSelector: sorted(spec.nodeSelector) });
+  JSON.stringify({
+    ...spec,
+    resourceClaims: [],
+    resourceClaimSources: undefined,
+    requests: sorted(spec.requests),
+    nodeSelector: sorted(spec.nodeSelector),
+  });
 
 interface KnownClass {
   readonly profile: Profile;

@@ -42,7 +42,7 @@ function score(report, seed, { stored, fits: accepted }, features) {
   }
 }
 
-const DEVICE_RULES = ['Devices', 'Resources', 'ClaimMissing', 'DeviceClassMissing', 'AllocationFails'];
+const DEVICE_RULES = ['Devices', 'Resources', 'NodeAffinity', 'ClaimMissing', 'DeviceClassMissing', 'AllocationFails'];
 
 /**
  * Puts the scenario of each seed to kube-scheduler and to Davit, and reports apart on those with devices, if this

@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { project } from '../../shared/kubernetes/objects/kinds.ts';
 import { memorySchema } from '../../shared/model/memory.ts';
+import { runDavit } from '../cli/run-davit.ts';
 import {
   claim,
   claimSpec,
@@ -141,6 +142,17 @@ describe('learning', () => {
     expect([grows(agreeing(4)), grows(agreeing(5))]).toEqual([{ gpu: 2 }, {}]);
     expect(grows(claimTemplate('t', claimSpec([wanting(1, `${gpu('uuid')}.startsWith("GPU-gpu-0")`)])))).toEqual({});
     expect(JSON.stringify(memory.groups.gpu.learned.devices).length).toBeLessThan(300);
+  });
+
+  test('a new launch configuration keeps the devices, unless it has another instance type', () => {
+    const of = (launchConfig, type, nodes = 0) =>
+      group('gpu', { launchConfig, nodes, labels: { 'node.kubernetes.io/instance-type': type } });
+    const grownAfter = (type) => {
+      const changed = [BASE, of('2', type)];
+      const memory = stored(decide(changed, {}, { memory: memoryOf(of('1', 'g', 1), real('gpu-0')) }).memory);
+      return grown(planOf([changed, claimants(9)], {}, { memory }));
+    };
+    expect([grownAfter('g'), grownAfter('m')]).toEqual([{ gpu: 2 }, {}]);
   });
 
   test('a run that reads no devices forgets none', () => {
@@ -319,4 +331,19 @@ test('what a snapshot keeps of these objects reads back the same, and holds no d
   const kept = JSON.stringify(objects.map((object) => project(object.kind, object)));
   expect(kept).not.toContain('hush');
   expect(inputOf(JSON.parse(kept)).snapshot).toEqual(inputOf(objects).snapshot);
+});
+
+test('`davit why` counts a node’s devices, and tells a pod which it lacks', async () => {
+  const given = [
+    BASE,
+    group('gpu', { nodes: 1 }),
+    slice('gpu-0', 2),
+    holder('h', 'gpu-0', [0]),
+    claimTemplate('t', claimSpec([wanting(3)])),
+    claimants(1, 't'),
+  ];
+  const why = async (subject) =>
+    (await runDavit(`why ${subject} --snapshot -`, { input: JSON.stringify(given) })).stdout.replace(/\s+/g, ' ');
+  expect(await why('node/gpu-0')).toContain(`1 of 2 devices of ${GPU} (50%)`);
+  expect(await why('pod/t-0')).toContain('needs 3 devices of class gpu for request r0, and 2 of 2 are free');
 });

@@ -126,6 +126,11 @@ describe('placing', () => {
   test('replicas with claims of their own are one class', () => {
     const { classOf } = laidOut(BASE, slice('a', 2), holder('h-0', 'a', [0]), holder('h-1', 'a', [1]));
     expect(classOf('h-0')).toBe(classOf('h-1'));
+    const byName = laidOut(
+      BASE,
+      repeat(2, (index) => [claim(`c${index}`), pod(`p-${index}`, { spec: naming(`c${index}`) })]),
+    );
+    expect(byName.classOf('p-0')).toBe(byName.classOf('p-1'));
   });
 });
 
@@ -168,6 +173,7 @@ test.each([
   ['one is asked of half a pool', [slice('a', 1, { pool: { resourceSliceCount: 2 } }), asking()], /^fits/],
   ['a pool repeats a device', [slice('a', [device('d'), device('d')]), asking()], /lists one twice/],
   ['a claim would hold 33', [slice('a', 40), asking([wanting(33)])], /33 devices in one claim/],
+  ['a later alternative asks for all', [slice('a', 2), asking([[wanting(5), wanting('All')]])], /other than the first/],
   ['an alternative would hold 33', [slice('a', 40), asking([[wanting(33), wanting(2)]])], /^fits/],
   ['the slice is for other nodes', [slice('net', 1, { nodeSelector: labelIn('rack', 'r1') }), asking()], /no devices$/],
   [

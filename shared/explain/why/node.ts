@@ -1,3 +1,4 @@
+import { allocatedIn, localPools } from '../../model/devices.ts';
 import { InputError } from '../../model/errors.ts';
 import { hasMark, type Node } from '../../model/node.ts';
 import { isVm } from '../../model/node-group.ts';
@@ -6,6 +7,7 @@ import { isFinished, mustMove } from '../../model/pod.ts';
 import { describeAmount, isGpu, sumResources } from '../../model/quantity.ts';
 import { boundPodsOf, type Snapshot } from '../../model/snapshot.ts';
 import { count, listOf, percent } from '../../model/text.ts';
+import { ofPool } from '../../planning/simulation/utilization.ts';
 import type { PlanInput } from '../../planning/state/input.ts';
 import { rate } from '../cost/money.ts';
 import { type Answer, NOTHING } from './explanation.ts';
@@ -23,6 +25,15 @@ export function fateOf({ node, state, until, due }: NodeVerdict, plan: Plan, { n
   return `${hasBegun ? 'is being' : 'is to be'} ${state === 'draining' ? 'drained' : 'deleted'}`;
 }
 
+function devicesOf({ name }: Node, { workloads }: Snapshot): string[] {
+  if (workloads === 'NotRead' || !workloads.devices) return [];
+  const allocated = allocatedIn(workloads.devices);
+  return (localPools(workloads.devices).get(name) ?? []).flatMap((pool) => {
+    const { resource, requested, offered, share } = ofPool(pool, allocated);
+    return offered > 0 ? `${requested} of ${offered} ${resource} (${percent(share)})` : [];
+  });
+}
+
 function loadOf(node: Node, snapshot: Snapshot): string {
   const pods = boundPodsOf(snapshot).filter((pod) => pod.nodeName === node.name && !isFinished(pod));
   const requested = sumResources(pods.map(({ spec }) => spec.requests));
@@ -35,7 +46,7 @@ function loadOf(node: Node, snapshot: Snapshot): string {
   const moving = `${pods.filter(mustMove).length} of which would have to move`;
   return pods.length === 0
     ? 'It runs no pod.'
-    : `It runs ${count(pods.length, 'pod')}, ${moving}. Requested: ${listOf(shares)}.`;
+    : `It runs ${count(pods.length, 'pod')}, ${moving}. Requested: ${listOf([...shares, ...devicesOf(node, snapshot)])}.`;
 }
 
 function costOf({ hourlyCost, group }: NodeVerdict): string[] {

@@ -1,4 +1,4 @@
-import { type DevicePool, localPools, NO_DEVICES } from '../../model/devices.ts';
+import { allocatedIn, type DevicePool, localPools, NO_DEVICES } from '../../model/devices.ts';
 import { isMark, type Node } from '../../model/node.ts';
 import { once } from '../../model/once.ts';
 import { isFinished, type Pod } from '../../model/pod.ts';
@@ -80,7 +80,7 @@ export function simulate(context: PlanContext): Simulation {
   // A DaemonSet's selectors can tell pods apart, so the layout has to know them before it puts pending pods in classes.
   for (const daemon of daemons.samples) layout.classOf(daemon);
   const { devices = NO_DEVICES } = workloads;
-  const allocated = new Set(devices.claims.flatMap(({ allocation }) => allocation?.devices ?? []));
+  const allocated = allocatedIn(devices);
   return {
     layout,
     workloads,

@@ -16,7 +16,7 @@ export interface Utilization {
   readonly isOfDevices?: boolean;
 }
 
-function ofPool({ driver, name, slices }: DevicePool, allocated: ReadonlySet<string>): Utilization {
+export function ofPool({ driver, name, slices }: DevicePool, allocated: ReadonlySet<string>): Utilization {
   const ids = slices.flatMap(({ devices }) => devices.map((device) => deviceId(driver, name, device.name)));
   const requested = ids.filter((id) => allocated.has(id)).length;
   return {

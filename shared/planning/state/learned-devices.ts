@@ -1,4 +1,5 @@
 // What members show of the devices of a group's next node: their slices, and how they advertise their GPUs.
+
 import { replaces } from '../../model/device-hint.ts';
 import {
   type Attribute,
@@ -13,6 +14,7 @@ import type { Node, NodeShape } from '../../model/node.ts';
 import { instanceKey, type NodeGroup } from '../../model/node-group.ts';
 import { GPU_RESOURCES, isGpu, type Resources } from '../../model/quantity.ts';
 import { compareText } from '../../model/text.ts';
+import { INSTANCE_TYPE_LABEL } from '../../model/well-known.ts';
 import { obtain } from '../../scheduling/maps.ts';
 import { startupDeadline } from './health.ts';
 import type { GroupScope } from './members.ts';
@@ -100,15 +102,23 @@ export function asAdvertised(
   return Object.fromEntries(amounts.filter(([, amount]) => amount));
 }
 
+type LearnedType = NonNullable<GroupMemory['types']>[string];
+
 const MOST_TYPES = 20;
 
 const gpusIn = (amounts: Resources): Resources =>
   Object.fromEntries(Object.entries(amounts).filter(([name, amount]) => isGpu(name) && amount > 0));
 
-/** The same for a pool, by instance type. It outlasts the members, and keeps only what differs from the estimate. */
+/** The same for a pool, by instance type. It outlasts the members, and keeps only what differs from the estimate.
+ * Devices outlast a launch configuration too, unless a hint speaks for the new one. */
 export function learnTypes(pool: NodeGroup, earlier: GroupMemory['types'], scope: GroupScope): GroupMemory['types'] {
   const { launchConfig } = pool;
-  const kept = new Map(Object.entries(earlier ?? {}).filter(([, known]) => known.launchConfig === launchConfig));
+  const isHinted = (type: string): boolean => !!pool.offerings?.some((each) => each.type === type && each.devices);
+  const kept = new Map(
+    Object.entries(earlier ?? {}).filter(
+      ([type, known]) => known.launchConfig === launchConfig || (known.devices && !isHinted(type)),
+    ),
+  );
   const typeOf = new Map(pool.instances.map(({ providerID, type }) => [instanceKey(providerID), type]));
   const showsSome = ({ name, allocatable }: Node): boolean =>
     scope.cluster.devicePools?.has(name) || Object.keys(gpusIn(allocatable)).length > 0;
@@ -135,11 +145,28 @@ export function learnTypes(pool: NodeGroup, earlier: GroupMemory['types'], scope
   return kept.size > 0 ? Object.fromEntries([...kept].slice(-MOST_TYPES)) : undefined;
 }
 
+/**
+ * A new launch configuration voids what was learned, and no cloud declares devices by itself. So unless a hint does, or
+ * the instance type has changed, the old devices stand in until a new member shows its own.
+ */
+export function withEarlierDevices(
+  group: NodeGroup,
+  { learned, types }: GroupMemory,
+): { group: NodeGroup; types?: GroupMemory['types'] } {
+  const { template, launchConfig } = group;
+  if (!template || template.devices || (learned && learned.launchConfig === launchConfig)) return { group };
+  const typeOf = ({ labels }: NodeShape): string => labels[INSTANCE_TYPE_LABEL]?.toLowerCase() ?? '';
+  const type = typeOf(template);
+  const isAlike = learned?.devices && (type === '' || type === typeOf(learned));
+  const known = isAlike ? { devices: learned.devices, gpus: gpusIn(learned.allocatable) } : typeIn(types, type);
+  return known ? { group: { ...group, template: asLearned(template, known) }, types: { [type]: known } } : { group };
+}
+
+export const typeIn = (types: GroupMemory['types'], type: string): LearnedType | undefined =>
+  types && Object.hasOwn(types, type) ? types[type] : undefined;
+
 /** An offering's node as members of its type have shown it. Limits go on counting the machine's own GPUs. */
-export function asLearned<Shape extends NodeShape>(
-  shape: Shape,
-  type: NonNullable<GroupMemory['types']>[string] | undefined,
-): Shape {
+export function asLearned<Shape extends NodeShape>(shape: Shape, type: LearnedType | undefined): Shape {
   if (!type) return shape;
   const others = Object.entries(shape.allocatable).filter(([name]) => !isGpu(name));
   return {

@@ -16,7 +16,7 @@ import {
   POOL_LABEL,
   ZONE_LABEL,
 } from '../../model/well-known.ts';
-import { asLearned, learnTypes } from './learned-devices.ts';
+import { asLearned, learnTypes, typeIn } from './learned-devices.ts';
 import { staticRequestsOf } from './learning.ts';
 import type { GroupScope } from './members.ts';
 import { isPassingTaint } from './passing-taints.ts';
@@ -136,7 +136,7 @@ export function correctionsOf(pool: NodeGroup, earlier: GroupMemory, scope: Grou
   return {
     memory: { measured, missed, types },
     templateOf({ id: { type = '' }, template: estimate, size }) {
-      const template = asLearned(estimate, types && Object.hasOwn(types, type) ? types[type] : undefined);
+      const template = asLearned(estimate, typeIn(types, type));
       const { allocatable, labels } = template;
       const real = measured?.[size]?.allocatable;
       return {

@@ -12,6 +12,7 @@ import type { FleetGroup, FleetNode } from './fleet.ts';
 import { blockersOn, ownershipBlocker } from './group-blockers.ts';
 import { readGroupOptions } from './group-options.ts';
 import { advanceLaunch, awaitedVms, backoffOf, type LaunchEvent, launchIn } from './launches.ts';
+import { withEarlierDevices } from './learned-devices.ts';
 import { learn } from './learning.ts';
 import { type GroupScope, joiningRecordOf, type Shapes, sortMembers } from './members.ts';
 import { minimumOf, sparesOf } from './minimum.ts';
@@ -52,8 +53,9 @@ export function surveyGroup(
   const target = targetWith(write, cloud) + awaited.length;
 
   const teachers = cloud.isPool ? [] : teachersOf(cloud, scope);
-  const learned = cloud.isPool ? undefined : learn(cloud, teachers, earlier.learned, scope);
-  const shape = learned ? { ...learned, teachers: teachers.map(({ name }) => name) } : cloud.template;
+  const declaring = cloud.isPool ? { group: cloud } : withEarlierDevices(cloud, earlier);
+  const learned = cloud.isPool ? undefined : learn(declaring.group, teachers, earlier.learned, scope);
+  const shape = learned ? { ...learned, teachers: teachers.map(({ name }) => name) } : declaring.group.template;
   const zones = zonesOf(cloud, cluster.nodeOf);
   const templates = shape && !cloud.isPool ? new Templates(shape, zones, settings) : undefined;
   const isPriced = !cloud.isPool && Object.hasOwn(settings['hourly-price'], name);
@@ -128,6 +130,7 @@ export function surveyGroup(
       sleep,
       verification,
       earlyFailures,
+      types: declaring.types,
       ...corrections?.memory,
       orders,
       offeringBackoffs,

@@ -8,6 +8,8 @@ import { fault, type Spend, TOO_MUCH_WORK, type Trouble, unjudged } from './trou
 
 const MOST_PER_CLAIM = 32;
 
+const LATE_ALL = unjudged('asks for all devices in an alternative other than the first, which Davit cannot judge');
+
 export interface Choice {
   readonly offer: Offer;
   readonly option: DeviceOption;
@@ -59,7 +61,7 @@ class Search {
     this.#kinds = stock.offers.map((offer) => String(Number(isTaken(offer))));
     for (const { requests, constraints } of new Set(wishes)) {
       for (const option of requests.flat()) {
-        if (!spend(stock.offers.length)) return;
+        if (!spend(6 * stock.offers.length)) return;
         const matches = stock.offers.map(({ device }) => selectors.match(option.selectors, device, spend));
         this.#matches.set(option, matches);
         this.#tellApart((offer, at) => (matches[at] === true ? isTolerated(offer, option) : matches[at] && 'trouble'));
@@ -105,6 +107,8 @@ class Search {
     for (const option of options) {
       const count = this.#countOf(option);
       if (count === 0 || count + (this.chosen[claim]?.length ?? 0) > MOST_PER_CLAIM) continue;
+      // The scheduler forgets which alternative it is at after the first device, so its answer follows no rule.
+      if (option.count === 'All' && option !== options[0]) return LATE_ALL;
       const progress =
         option.count === 'All' ? this.#takeAll(claim, option, 0, next) : this.#take(claim, option, count, 0, next);
       if (progress) return progress;
@@ -190,7 +194,7 @@ const MOST_CLAIMS = 32;
 export function allocate(wishes: readonly Wish[], supply: Supply): Outcome {
   if (wishes.length > MOST_CLAIMS) return TOO_MUCH_WORK;
   const search = new Search(wishes, supply);
-  if (!supply.spend(10)) return TOO_MUCH_WORK;
+  if (!supply.spend(100)) return TOO_MUCH_WORK;
   const progress = search.prepare() ?? search.serve(0, 0);
   return progress === true ? search.chosen : progress || search.unjudgedMatch();
 }

@@ -11,7 +11,7 @@ import {
 import type { Pod } from '../../model/pod.ts';
 import type { Undecodable } from '../../model/snapshot.ts';
 import { listOf } from '../../model/text.ts';
-import { addCount, obtain } from '../maps.ts';
+import { obtain } from '../maps.ts';
 import type { Obstacle } from '../types.ts';
 
 /** A claim's spec, with each class's selectors put before those of its requests. */
@@ -58,7 +58,7 @@ export class Claims {
   readonly #templates: ReadonlyMap<string, ClaimSpec>;
   readonly #undecodable: readonly Undecodable[];
   readonly #reserved = new Map<string, DeviceClaim[]>();
-  readonly #namers = new Map<string, number>();
+  readonly #namers = new Map<string, Pod[]>();
   readonly #stale = new Set<DeviceClaim>();
   readonly #wishes = new Map<ClaimSpec, Wish | Obstacle>();
   readonly #like = new Map<string, Wish>();
@@ -78,7 +78,7 @@ export class Claims {
     const running = new Set(pods.flatMap((pod) => (pod.nodeName ? this.allocatedTo(pod) : [])));
     const refused = pods.filter(({ unschedulable }) => unschedulable);
     const refusedIds = new Set(refused.map(({ id }) => id));
-    for (const pod of pods) for (const id of new Set(namedBy(pod))) addCount(this.#namers, id, 1);
+    for (const pod of pods) for (const id of namedBy(pod)) obtain(this.#namers, id, () => []).push(pod);
     for (const claim of refused.flatMap((pod) => this.allocatedTo(pod)))
       if (!running.has(claim) && claim.reservedFor.every((user) => refusedIds.has(user))) this.#stale.add(claim);
   }
@@ -129,22 +129,26 @@ export class Claims {
       );
     }
     const made = pod.nodeName || !Object.hasOwn(pod.madeClaims ?? {}, name) ? undefined : pod.madeClaims?.[name];
-    if (claim) return this.#existing(`${pod.namespace}/${claim}`);
-    if (made !== undefined) return made ? this.#existing(`${pod.namespace}/${made}`, pod) : undefined;
+    if (claim) return this.#existing(`${pod.namespace}/${claim}`, pod, false);
+    if (made !== undefined) return made ? this.#existing(`${pod.namespace}/${made}`, pod, true) : undefined;
     const id = `${pod.namespace}/${template}`;
     const spec = this.#templates.get(id);
     return spec ? this.#claimed(spec, {}) : this.#absent('ResourceClaimTemplate', id);
   }
 
-  #existing(id: string, owner?: Pod): Claimed | Obstacle {
+  #existing(id: string, pod: Pod, isMade: boolean): Claimed | Obstacle {
     const claim = this.byId.get(id);
     if (!claim) return this.#absent('ResourceClaim', id);
     if (claim.isDeleted) return missing(`The ResourceClaim ${id} is being deleted.`);
-    if (owner && (claim.owner?.name !== owner.name || (claim.owner.uid ?? owner.uid) !== owner.uid))
+    if (isMade && (claim.owner?.name !== pod.name || (claim.owner.uid ?? pod.uid) !== pod.uid))
       return missing(`The ResourceClaim ${id} was not made for this pod.`);
-    const isShared = (this.#namers.get(id) ?? 0) > 1;
-    // Replicas stay in one class as long as their claims are alike.
-    return this.#claimed(claim.spec, owner && !this.isAllocated(claim) ? {} : { id, isShared });
+    const namers = this.#namers.get(id) ?? [];
+    // Replicas stay in one class as long as their own claims are alike.
+    const isOwn = isMade || (namers.length === 1 && namers[0] === pod);
+    return this.#claimed(
+      claim.spec,
+      isOwn && !this.isAllocated(claim) ? {} : { id, isShared: namers.some((other) => other.id !== namers[0]?.id) },
+    );
   }
 
   #absent(kind: string, id: string): Obstacle {

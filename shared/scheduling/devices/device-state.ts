@@ -13,7 +13,7 @@ import { allocationOf, Ledger } from './ledger.ts';
 import { Selectors } from './selectors.ts';
 import { type Spend, TOO_MUCH_WORK, type Trouble } from './trouble.ts';
 
-/** For one pod on one host. A usual claim takes under a hundred. */
+/** For one pod on one host. A usual claim takes a few hundred. */
 const MOST_STEPS = 200_000;
 
 /** For looking over all nodes, which is no part of any task and so has no other limit. */

@@ -151,7 +151,7 @@ function randomClaimSpec(dice, hasGates) {
 /** Passes every GPU. It marks the request that a search without going back would settle on the first. */
 export const LOOSE = `${gpu('index')} > -1`;
 
-function devicePod(name, { on, claims = [], made, requests, rack, labels }) {
+function devicePod(name, { on, claims = [], made, requests, nodeSelector, labels }) {
   const resources = { requests: { cpu: '100m', ...requests }, limits: requests };
   return {
     apiVersion: 'v1',
@@ -160,7 +160,7 @@ function devicePod(name, { on, claims = [], made, requests, rack, labels }) {
     spec: {
       nodeName: on,
       priorityClassName: 'low',
-      nodeSelector: rack && { rack },
+      nodeSelector,
       containers: [container('main', {}, { resources })],
       resourceClaims: claims,
     },
@@ -192,7 +192,10 @@ function pendingPod(dice, name, { hasGates, shared }) {
   ];
   const extended = () => ({ requests: { [dice.pick([SERVED, SERVED, MIG])]: String(dice.between(1, 3)) } });
   const rare = [
-    () => using([own('a', claimSpec([wanting(1, FAILING)]))], { rack: dice.maybe(0.7, () => dice.pick(RACKS)) }),
+    () =>
+      using([own('a', claimSpec([wanting(1, FAILING)]))], {
+        nodeSelector: dice.maybe(0.7, () => ({ rack: dice.pick(RACKS) })),
+      }),
     () => using([own('a', claimSpec([wanting(1, undefined, { deviceClassName: 'absent' })]))]),
     () => [devicePod(name, { claims: [named('absent')], labels: { held: 'back' } })],
   ];
@@ -201,7 +204,9 @@ function pendingPod(dice, name, { hasGates, shared }) {
     ...repeat(3, () => () => templated()),
     () => using([own('a'), own('b')]),
     () => sharing(dice.maybe(0.3, () => [own('a')]) ?? []),
-    () => using(dice.maybe(0.3, () => [own('a')]) ?? [], extended()),
+    // Where a plugin advertises the resource, 1.34 takes devices for it as well if the pod has a claim. Later versions do not.
+    () =>
+      dice.chance(0.3) ? using([own('a')], { ...extended(), nodeSelector: { plugin: 'none' } }) : using([], extended()),
   ];
   return dice.pick(dice.chance(0.08) ? rare : usual)();
 }
@@ -238,7 +243,7 @@ export function deviceScenario(seed, { nodes = 16, pending = 48 } = {}) {
     const held = devices.filter(() => dice.chance(0.2)).map(({ name }) => name);
     const user = `running-${index}`;
     return [
-      node(on, { labels: { rack: dice.pick(RACKS) }, allocatable }),
+      node(on, { labels: { rack: dice.pick(RACKS), plugin: allocatable[SERVED] ?? 'none' }, allocatable }),
       devices.length > 0 ? gpuSlices(dice, on, devices) : [],
       nics.length > 0 ? slice(on, nics, { driver: NIC }) : [],
       held.length > 0 ? running(user, on, holding(on, held, [user], { adminAccess: dice.maybe(0.2, () => true) })) : [],
