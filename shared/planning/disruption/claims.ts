@@ -1,6 +1,7 @@
 // What becomes of the nodes that a method claims without buying for them.
 
 import { hash } from 'node:crypto';
+import { hasMark } from '../../model/node.ts';
 import type { Instant } from '../../model/time.ts';
 import { isEmpty } from '../simulation/occupants.ts';
 import type { FleetNode, Member } from '../state/fleet.ts';
@@ -14,9 +15,16 @@ import { longest, ownWait } from './waits.ts';
 
 export type Claimed = Claim & Chooser;
 
-/** An empty node that holds headroom carries the unneeded mark, which makes the scheduler fill other nodes first. */
+/**
+ * An empty node that holds headroom carries the unneeded mark, which makes the scheduler fill other nodes first. One that
+ * only a gang holds keeps the mark that it has, or each try of a gang that never starts would begin its wait again.
+ */
 export function keep({ member, empty }: Candidate, blockers: readonly NodeBlocker[], lifecycle: Lifecycle): void {
-  if (empty && blockers[0]?.kind === 'HoldsHeadroom') lifecycle.wait(member, blockers);
+  const isOnlyHeld =
+    hasMark(member.node, 'unneeded') &&
+    blockers.every(({ kind }) => kind === 'WantedByPendingPods') &&
+    lifecycle.held.some(({ spec }) => spec.name === member.node.name);
+  if (isOnlyHeld || (empty && blockers[0]?.kind === 'HoldsHeadroom')) lifecycle.wait(member, blockers);
   else lifecycle.decide({ member, blockers });
 }
 

@@ -4,7 +4,7 @@ import { blankMemory } from '../../../shared/model/memory.ts';
 import { HOUR, MINUTE } from '../../../shared/model/time.ts';
 import { ZONE_LABEL } from '../../../shared/model/well-known.ts';
 import { needsWorkloads } from '../../../shared/planning/needs.ts';
-import { beside, group, minutesAgo, NOW, pod, pods, quota, repeat } from '../../support/documents.ts';
+import { beside, group, minutesAgo, NOW, pod, pods, quota, repeat, unneededFor } from '../../support/documents.ts';
 import { answered, buffer, CONSUMES, member, podGroup, podTemplate, request, SERVING } from '../../support/gangs.ts';
 import { decide, inputOf, planOf } from '../../support/planning.ts';
 import { offering, pool } from '../../support/pools.ts';
@@ -146,6 +146,11 @@ describe.each([
     const { memory } = decide(given(), SERVING, { memory: blankMemory(NOW - HOUR) });
     const failed = given([{ at: minutesAgo(0), reason: 'Stockout', message: 'Sold out.' }]);
     expect(removed(serve(failed, WAITS, { memory }))).toEqual(['old-0']);
+  });
+
+  test('does not restart the wait of an underused node that it counts on', () => {
+    const given = [group('w', { nodes: [{ taints: [unneededFor(30)] }] }), pod('web', { on: 'w-0' }), gang('train', 2)];
+    expect(serve(given, WAITS)).toMatchObject({ grow: [{ to: 2 }], remove: [], unmark: [] });
   });
 
   test('keeps what has come while its group is only busy', () => {
