@@ -51,19 +51,20 @@ function failuresOf(answer: Answer, at: Instant): OfferingFailure[] {
   return [...named, ...order.offerings.map((id) => ({ ...id, at, reason, message }))];
 }
 
+/** It may be a repeat that launched the VMs, minutes after the order was first sent, so their time counts from now. */
+const answered = (order: OpenOrder, instances: readonly Instance[], now: Instant): OpenOrder => ({
+  ...order,
+  at: now,
+  offerings: [],
+  vms: instances.map(({ providerID, type, zone, capacityType }) => ({ providerID, type, zone, capacityType })),
+});
+
 export function afterAnswers(memory: GroupMemory, answers: readonly Answer[], occasion: Occasion): GroupMemory {
   const { now } = occasion;
   const orders = (memory.orders ?? []).flatMap((open): OpenOrder[] => {
     const answer = answers.find(({ order }) => order.token === open.token);
     if (!answer) return [open];
-    const vms = answer.instances.map(({ providerID, type, zone, capacityType }) => ({
-      providerID,
-      type,
-      zone,
-      capacityType,
-    }));
-    // It may be a repeat that launched them, minutes after the order was first sent.
-    return vms.length > 0 ? [{ ...open, at: now, offerings: [], vms }] : [];
+    return answer.instances.length > 0 ? [answered(open, answer.instances, now)] : [];
   });
   const failures = answers.flatMap((answer) => failuresOf(answer, now));
   const spotFailed = answers.some((answer) => isShort(answer) && answer.order.offerings[0]?.capacityType === 'spot');
@@ -109,7 +110,10 @@ export function followOrders(
     const isOver = now >= order.at + ORDER_TIME;
     const [first] = order.offerings;
     if (isUnanswered(order)) {
-      const missing = order.count - group.instances.filter(({ token }) => token === order.token).length;
+      const own = group.instances.filter(({ token }) => token === order.token);
+      const missing = order.count - own.length;
+      // The list has answered it, and may leave the VMs out again.
+      if (missing <= 0) orders.push(answered(order, own, now));
       if (missing <= 0 || !first) continue;
       if (isOver) fail(first, 'Timeout', `The cloud did not answer a launch within ${formatDuration(ORDER_TIME)}.`);
       else {
