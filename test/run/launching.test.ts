@@ -97,6 +97,20 @@ describe.each(KINDS)('%s', (_, spec) => {
     expect(calls.map(({ method }) => method)).not.toContain('launch');
   });
 
+  it('buys no extra node elsewhere for pods whose zone is sold out', async () => {
+    const offerings = [offering('cheap', 0.1), offering('cheap', 0.1, { zone: 'zone-b' })];
+    const { runFor, group, world, state } = await given(spec === POOL ? { offerings } : spec, 0, {
+      'extra-nodes-per-growth': 1,
+    });
+    group.scarcities = [{ ...STOCKOUT, zone: 'zone-b' }];
+    world.deploy({ name: 'db', requests: { cpu: 3000 }, nodeSelector: { 'topology.kubernetes.io/zone': 'zone-b' } });
+    await runFor(2 * MINUTE);
+    expect(state()).toEqual({ launches: 0, pending: 1 });
+    group.scarcities = [];
+    await runFor(8 * MINUTE);
+    expect(state()).toEqual({ launches: 2, pending: 0 });
+  });
+
   it('fails the run when the launch is forbidden', async () => {
     const { scale } = await given(spec, 1);
     const denied = new RefusedError('Access denied.', { launchFailure: 'Other' });
@@ -198,6 +212,15 @@ describe('a pool', () => {
     world.cloud.group('p').fate = 'NeverJoins';
     await runFor(55 * MINUTE);
     expect([...world.cluster.nodes.keys()]).toEqual(['g-2']);
+  });
+
+  it('buys nothing twice when a list shows the VMs of a lost reply, and the next leaves them out', async () => {
+    const { scale, group, state } = await given(POOL);
+    await scale(onLaunch((send) => send().then(() => Promise.reject(new Error('Timed out.')))));
+    await scale();
+    for (const vm of group.members) vm.isUnknown = true;
+    await scale();
+    expect(state().launches).toBe(2);
   });
 
   it('reaps none of its working VMs when the node list is suddenly empty', async () => {

@@ -173,14 +173,15 @@ function forEmptyNode(
   taken: readonly Offering[],
   like: Offering | undefined,
 ): readonly Offering[] {
+  // It shares the fate of what the pods get. Another offering would be bought anew each time that theirs is sold out.
+  if (like) return offerings.filter(({ key }) => key === like.key);
   if (!group.cloud.isPool) {
     const sizeOf = (offering: Offering): number =>
       vmsInZone(group, offering.id?.zone) + taken.filter((each) => each === offering).length;
     return offerings.length > 1 ? offerings.toSorted((a, b) => sizeOf(a) - sizeOf(b)) : offerings;
   }
   const newest = group.nodes.toSorted((a, b) => b.node.createdAt - a.node.createdAt)[0]?.instance;
-  const type = like?.id?.type ?? newest?.type;
-  return [...offerings.filter(({ id }) => id?.type === type), ...offerings];
+  return [...offerings.filter(({ id }) => id?.type === newest?.type), ...offerings];
 }
 
 /** Takes up to `wanted` nodes without pods off the limits. Returns the offering of each, and what kept it from the rest. */
