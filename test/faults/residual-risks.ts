@@ -43,6 +43,15 @@ const RESIDUAL_RISKS = [
     },
   },
   {
+    name: 'eviction without a surge, sent after a freeze',
+    rules: [4],
+    covers: (write, { world }) =>
+      wasHeld(write) &&
+      write.call.method === 'evict' &&
+      write.call.pod.controller &&
+      world.cluster.pods.get(write.call.pod.id)?.controller === undefined,
+  },
+  {
     name: 'reaping sent after a freeze',
     rules: [4],
     covers: (write) => wasHeld(write) && write.run.role === 'reaper' && write.call.method === 'remove',
