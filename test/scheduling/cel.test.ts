@@ -72,6 +72,7 @@ const TEN = '[0, 1, 2, 3, 4, 5, 6, 7, 8, 9]';
 test.each([
   ['loops', nested(12, (body) => `${TEN}.all(n, ${body})`, 'true')],
   ['loops whose errors are passed over', `${nested(12, (body) => `${TEN}.exists(n, ${body})`, 'A.other')} || true`],
+  ['loops that ask for a refund', nested(12, (body) => `${TEN}.all(n, spend(-1000) && ${body})`, 'true')],
   ['text that doubles', `cel.bind(s, "ab", ${nested(40, (body) => `cel.bind(s, s + s, ${body})`, 's == ""')})`],
   ['lists that double', `cel.bind(s, [1], ${nested(40, (body) => `cel.bind(s, [s, s], ${body})`, 's == s')})`],
   [

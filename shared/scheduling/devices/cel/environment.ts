@@ -18,7 +18,8 @@ let left = 0;
 let patterns = new Map<string, RE2JS>();
 
 function spend(cost: number | bigint): true {
-  left -= Number(cost);
+  // A selector in a file, which no API server has checked, can call this too.
+  left -= Math.abs(Number(cost));
   if (left < 0) throw TOO_COSTLY;
   return true;
 }
