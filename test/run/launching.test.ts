@@ -120,6 +120,14 @@ describe.each(KINDS)('%s', (_, spec) => {
   });
 });
 
+it('a group at its minimum replaces a node with one in the same zone, which takes its pods', async () => {
+  const groups = [{ name: 'g', ...ZONES, size: 1, minSize: 1 }];
+  const apps = [{ name: 'db', requests: { cpu: 3000 }, nodeSelector: { 'topology.kubernetes.io/zone': 'zone-a' } }];
+  const { runFor, world } = await simulate({ groups, apps }, { 'choose-zones': true, 'max-node-age': '1h' });
+  await runFor(7 * MINUTE);
+  expect([[...world.cluster.nodes.keys()], world.cluster.pendingPods]).toEqual([['g-2'], []]);
+});
+
 describe('a pool', () => {
   it('goes on-demand in the same run when spot has run out, however many types there are', async () => {
     const spot = repeat(100, (index) => offering(`t${index}`, 0.05 + index / 10_000, { capacityType: 'spot' }));

@@ -21,6 +21,8 @@ export interface SizeRequest {
   readonly origin: 'Minimum';
   readonly group: FleetGroup;
   readonly size: number;
+  /** Where the first of the new nodes should be, if Davit can choose that. */
+  readonly zones?: readonly (string | undefined)[];
   readonly cause:
     | 'Raised'
     | 'Enforced'

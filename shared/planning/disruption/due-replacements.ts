@@ -41,7 +41,9 @@ function simulateWith(
         launches: [],
         shortfall: { kind: 'CannotGrow', blocker: { kind: 'BackedOff', group: group.name, backoff } },
       };
-    minimums.push({ origin: 'Minimum', group, size: group.target + count, cause: 'Replacement' });
+    // In another zone the new node might not take the old one's pods, and a second would be bought for them.
+    const zones = members.filter((member) => member.group === group).map(({ instance }) => instance?.zone);
+    minimums.push({ origin: 'Minimum', group, size: group.target + count, zones, cause: 'Replacement' });
   }
   return simulateReplacement(members, { ...terms, minimums }, scope);
 }

@@ -53,7 +53,7 @@ export function growthOf(extra: number, scope: ProvisionScope): Growth[] {
     });
     // A last resort gets no nodes on top, and nor does a gang.
     const like = own.find((source) => sources.isOrdinary(source) && singles(source) > 0)?.offering;
-    const onTop = like ? spendOnEmptyNodes(pool, extra, spending, like).offerings : [];
+    const onTop = like ? spendOnEmptyNodes(pool, extra, spending, { like }).offerings : [];
     const lots = [...forPods, ...lotsOf([...(forMinimums.get(pool.name) ?? []), ...onTop])];
     const [from, added] = [pool.group.target, lots.reduce((sum, { count }) => sum + count, 0)];
     return added > 0 ? { group: pool.name, from, to: from + added, pool, lots } : [];

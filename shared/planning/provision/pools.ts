@@ -189,21 +189,22 @@ export function spendOnEmptyNodes(
   pool: Pool,
   wanted: number,
   spending: Spending,
-  like?: Offering,
+  { like, zones = [] }: { like?: Offering; zones?: readonly (string | undefined)[] },
 ): { offerings: Offering[]; blocker?: GrowthBlocker } {
   const blocker = pool.blocker ?? writeInFlight(pool.group);
   const offerings: Offering[] = [];
   // Whoever asks has weighed the back-off of a whole group.
   const isShunned = ({ backoff }: Offering): boolean => backoff !== undefined && backoff !== pool.group.backoff;
   while (!blocker && offerings.length < wanted) {
-    const order = forEmptyNode(pool, offerings, like);
+    const [usual, zone] = [forEmptyNode(pool, offerings, like), zones[offerings.length]];
+    const order = [...usual.filter(({ id }) => id && id.zone === zone), ...usual];
     const next = order.find((offering) => !isShunned(offering) && spending.affords(offering.uses) > 0);
     if (!next)
       return {
         offerings,
         blocker: order.flatMap((each) => exhausted(each, spending)[0] ?? backedOff(pool, each) ?? [])[0],
       };
-    const takesTurns = pool.offerings.length > 1 && !pool.group.cloud.isPool;
+    const takesTurns = pool.offerings.length > 1 && (!pool.group.cloud.isPool || zone !== undefined);
     const count = takesTurns ? 1 : Math.min(wanted - offerings.length, spending.affords(next.uses));
     spending.spend(next.uses, count);
     for (let added = 0; added < count; added++) offerings.push(next);

@@ -173,7 +173,9 @@ export function provision(given: SimulationScope, requests: readonly Request[], 
     const draft = new Draft(layout);
     const minimums = supply.pools.flatMap((pool) => {
       const request = requests.filter((each) => each.origin === 'Minimum').find(({ group }) => group === pool.group);
-      return request ? { request, ...spendOnEmptyNodes(pool, request.size - pool.group.target, draft.spending) } : [];
+      return request
+        ? { request, ...spendOnEmptyNodes(pool, request.size - pool.group.target, draft.spending, request) }
+        : [];
     });
     const forMinimums = new Map(minimums.map(({ request, offerings }) => [request.group.name, offerings]));
     const known = { ...given, templateNodes, pools: supply.pools, draft, unhelped, forMinimums };
