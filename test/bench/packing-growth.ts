@@ -21,8 +21,6 @@ const oneGroup = (options) => group('w', { ...big, max: 20_000, ...options });
 function timed(documents) {
   const runs = repeat(3, () => {
     const input = inputOf([documents, agents], { 'max-nodes-per-scaleup': 0 });
-    // The garbage of reading is not the plan's.
-    globalThis.gc?.();
     const usage = process.cpuUsage();
     const made = plan(input).plan;
     const { user, system } = process.cpuUsage(usage);
