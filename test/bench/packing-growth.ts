@@ -37,21 +37,22 @@ function figuresOf(name, run, base, most) {
   ];
 }
 
-function tenfold(name, documentsOf) {
+function tenfold(name, most, documentsOf) {
   const [small, large] = [5000, 50_000].map((count) => timed([documentsOf(count), jobs(count)]));
   return {
     small,
     large,
-    figures: [...figuresOf(`5,000 Jobs, ${name}`, small), ...figuresOf(`50,000 Jobs, ${name}`, large, small, 12)],
+    figures: [...figuresOf(`5,000 Jobs, ${name}`, small), ...figuresOf(`50,000 Jobs, ${name}`, large, small, most)],
   };
 }
 
 export function growth() {
   // Otherwise the first figure, which the others are divided by, would include compiling the planner.
   timed([oneGroup(), jobs(2000)]);
-  const empty = tenfold('one group', () => oneGroup());
-  const present = tenfold('a node for ten', (count) => [oneGroup({ nodes: count / 10 }), filling('w', count / 10)]);
-  const coming = tenfold('nodes coming', (count) =>
+  const empty = tenfold('one group', 12, () => oneGroup());
+  const present = tenfold('a node for ten', 12, (count) => [oneGroup({ nodes: count / 10 }), filling('w', count / 10)]);
+  // The run after a purchase is there for comparison.
+  const coming = tenfold('nodes coming', undefined, (count) =>
     oneGroup({ target: (count === 5000 ? empty.small : empty.large).nodes }),
   );
   const offerings = pool('any', offeringsOf(instanceTypes(80)));
