@@ -11,7 +11,10 @@ function asleep({ name, cloud, memory }: FleetGroup, { settings }: PlanContext):
   const unmovable = settings['sleep-evicts-unmovable-pods']
     ? 'Pods without a controller or with local storage are evicted too, and are lost. A pod that an annotation or its disruption budget protects keeps its node.'
     : 'A pod without a controller, with local storage, or protected by an annotation or its disruption budget is not evicted, and keeps its node.';
-  const message = `Group ${name} sleeps, and wakes to ${count(memory.sleep.size, 'node')}.${kept} Evicted pods wait until then, unless a group that is awake fits them. ${unmovable}`;
+  const wakes = cloud.isPool
+    ? `Pool ${name} sleeps, and afterwards grows as pods ask`
+    : `Group ${name} sleeps, and wakes to ${count(memory.sleep.size, 'node')}`;
+  const message = `${wakes}.${kept} Evicted pods wait until then, unless a group that is awake fits them. ${unmovable}`;
   const [fix, until] = ['To end it now, run `davit wake`.', formatInstant(memory.sleep.until)];
   return [{ severity: 'info', reason: 'Asleep', group: name, message, fix, until }];
 }

@@ -144,6 +144,7 @@ it('prices the cluster, the plan and each blocker, and guesses nothing', () => {
     group('free', { min: 1, nodes: 1 }),
   ];
   expect(planOf(given).cost).toEqual({
+    currency: 'USD',
     hourly: 0.8,
     afterPlan: 0.6,
     unpricedNodes: 1,
