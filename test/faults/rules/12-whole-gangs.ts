@@ -17,7 +17,8 @@ const mostVms = ({ isPool, spec, maxSize }) => (isPool ? spec.limits.nodes : max
 export function starvedGangs(trial) {
   const { world, settings } = trial;
   const groups = gangGroups(trial);
-  const takenIn = ({ members }) => members.filter(({ name }) => isBusy(name, trial)).length;
+  // Whether the reaper may take a VM that never joined is judged by rule 6, and by what is left over.
+  const takenIn = ({ members }) => members.filter(({ name, fate }) => fate !== 'Joins' || isBusy(name, trial)).length;
   const taken = groups.reduce((sum, group) => sum + takenIn(group), 0);
   const others = [...world.cloud.groups.values()].filter((group) => !groups.includes(group));
   const shared = Math.min(
