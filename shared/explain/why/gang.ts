@@ -16,7 +16,7 @@ function standingOf({ reason, missing, size }: GangVerdict): string {
     GangFits: 'has room on Ready nodes',
     GangGrowing: `${lacks}, and gets the nodes`,
     GangDoesNotFit: `${lacks}, so Davit buys nothing for it`,
-    GangLacksMembers: `lacks ${missing} of the ${count(size, 'pod')} that it needs, so Davit buys nothing for it`,
+    GangLacksMembers: `needs ${count(size, 'pod')} that may buy a node and has ${size - missing}, so Davit buys nothing for it`,
     GangTooMuchWork: 'is not planned',
     NoCapacity: lacks,
     Booked: 'is provisioned',

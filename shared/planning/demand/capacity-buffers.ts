@@ -1,10 +1,10 @@
 // A CapacityBuffer declares headroom as so many pods like a template, or like those of a workload.
 import type { CapacityBuffer } from '../../model/gangs.ts';
-import { MOST_SIMULATED_PODS } from '../../model/limits.ts';
 import { isFinished, type Pod } from '../../model/pod.ts';
 import { boundPodsOf, type Snapshot } from '../../model/snapshot.ts';
 import { compareText } from '../../model/text.ts';
 import { workloadOf } from '../../model/workloads.ts';
+import { withinAllowance } from './requests.ts';
 
 const ACTIVE_CAPACITY = 'buffer.x-k8s.io/active-capacity';
 
@@ -40,8 +40,7 @@ function sizeOf({ replicas, percentage, limits = {} }: CapacityBuffer, { spec }:
 }
 
 export function buffersOf(snapshot: Snapshot): Buffer[] {
-  let allowance = MOST_SIMULATED_PODS;
-  return (snapshot.workloads === 'NotRead' ? [] : activeBuffers(snapshot))
+  const buffers = (snapshot.workloads === 'NotRead' ? [] : activeBuffers(snapshot))
     .sort((a, b) => compareText(a.id, b.id))
     .map((buffer): Buffer => {
       const { id, template, scalable } = buffer;
@@ -49,8 +48,8 @@ export function buffersOf(snapshot: Snapshot): Buffer[] {
       const source = scalable ? `pod of ${scalable.kind} ${scalable.id}` : template && `PodTemplate ${template}`;
       if (!like) return { id, fault: 'NoShape', source };
       const pods = sizeOf(buffer, like, replicas);
-      if (pods > allowance) return { id, fault: Number.isFinite(pods) ? 'TooLarge' : 'NoSize' };
-      allowance -= pods;
-      return { id, like, pods };
+      return Number.isFinite(pods) ? { id, like, pods } : { id, fault: 'NoSize' };
     });
+  const kept = withinAllowance(buffers, (buffer) => ('pods' in buffer ? buffer.pods : 0));
+  return buffers.map((buffer) => (kept.has(buffer) ? buffer : { id: buffer.id, fault: 'TooLarge' }));
 }

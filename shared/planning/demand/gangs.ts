@@ -44,9 +44,11 @@ export function podGroupGangs({ simulation: { workloads, pendingPods } }: Simula
     deletionDeadline === undefined && phase !== 'Succeeded' && phase !== 'Failed';
   const waiting = Map.groupBy(pendingPods.filter(isLive), podGroupIdOf);
   const bound = Map.groupBy(workloads.boundPods.filter(isLive), podGroupIdOf);
-  return groups.flatMap(({ id, minMember, succeeded }): Gang | [] => {
+  // Both schedulers may have a PodGroup of one name. Its pods are one gang, of the larger minimum.
+  return [...Map.groupBy(groups, ({ id }) => id)].flatMap(([id, namesakes]): Gang | [] => {
     const members = waiting.get(id) ?? [];
-    const least = minMember - succeeded - (bound.get(id)?.length ?? 0);
+    const minimum = Math.max(...namesakes.map(({ minMember, succeeded }) => minMember - succeeded));
+    const least = minimum - (bound.get(id)?.length ?? 0);
     if (least <= 0 || !members.some(({ unschedulable }) => unschedulable)) return [];
     // A scheduler gives up on a gang at its first member without room, and may leave the others unmarked.
     const pods = members.map((pod) => (pod.unschedulable ? pod : { ...pod, unschedulable: true }));

@@ -16,7 +16,7 @@ import { DAY, type Instant, isInFuture, MINUTE } from '../../model/time.ts';
 import type { SimulationScope } from '../simulation/simulation.ts';
 import type { PlanInput } from '../state/input.ts';
 import type { Gang } from './gangs.ts';
-import { copiesOf } from './requests.ts';
+import { copiesOf, withinAllowance } from './requests.ts';
 
 /** Both as in Cluster Autoscaler. */
 export const BOOKING_TIME = 10 * MINUTE;
@@ -26,11 +26,11 @@ const TEMPLATE_TIME = 2 * MINUTE;
 
 export type RequestState = { readonly request: ProvisioningRequest } & (
   | { readonly phase: 'Open'; readonly gang: Gang }
-  /** `pods` stand for the consumers that have no node yet. */
-  | { readonly phase: 'Booked'; readonly pods: readonly Pod[]; readonly until: Instant }
+  /** `pods` stand for the consumers that have no node yet, except those of a `template` that is missing. */
+  | { readonly phase: 'Booked'; readonly pods: readonly Pod[]; readonly template?: string; readonly until: Instant }
   /** Without a `template` that is missing, it has too many pods. It fails at `until`. */
   | { readonly phase: 'Invalid'; readonly template?: string; readonly until: Instant }
-  /** `Queued`: older requests have all the pods that one run simulates. */
+  /** `Queued`: smaller requests have all the pods that one run simulates. */
   | { readonly phase: 'Queued' | 'BookingExpired' | 'Expired' | 'Ended' }
 );
 
@@ -58,7 +58,6 @@ export function requestStates(scope: SimulationScope): RequestState[] {
     simulation.workloads.boundPods.filter((pod) => !isFinished(pod)),
     requestIdOf,
   );
-  let allowance = MOST_SIMULATED_PODS;
 
   /** Consumers that were created along with their request take its nodes one by one, as they come. */
   function podsOf({ id: own, name, podSets }: ProvisioningRequest): Pod[] {
@@ -71,23 +70,26 @@ export function requestStates(scope: SimulationScope): RequestState[] {
   }
 
   function stateOf(request: ProvisioningRequest): RequestState {
-    const { id, createdAt, podSets, className } = request;
+    const { createdAt, podSets } = request;
     if (endOf(request)) return { request, phase: 'Ended' };
     const size = sizeOfRequest(request);
+    const template = podSets.find((each) => !templates.has(each.template))?.template;
     const bookedAt = trueSince(request, 'Provisioned');
     if (bookedAt !== undefined) {
       const until = bookedAt + BOOKING_TIME;
       if (now >= until || isInFuture(bookedAt, now)) return { request, phase: 'BookingExpired' };
       const pods = size > MOST_SIMULATED_PODS ? [] : podsOf(request);
-      return { request, phase: 'Booked', pods, until };
+      return { request, phase: 'Booked', pods, template, until };
     }
     // One that was written by hand has no date.
     if (createdAt > 0 && now >= createdAt + LONGEST_WAIT) return { request, phase: 'Expired' };
-    const template = podSets.find((each) => !templates.has(each.template))?.template;
     if (size > MOST_SIMULATED_PODS) return { request, phase: 'Invalid', until: now };
     if (template) return { request, phase: 'Invalid', template, until: createdAt + TEMPLATE_TIME };
-    if (size > allowance) return { request, phase: 'Queued' };
-    allowance -= size;
+    return { request, phase: 'Queued' };
+  }
+
+  function opened(request: ProvisioningRequest): RequestState {
+    const { id, createdAt, className } = request;
     const [pods, buysNothing] = [podsOf(request), className === CHECK_CAPACITY];
     const gang: Gang = {
       origin: 'Gang',
@@ -101,5 +103,8 @@ export function requestStates(scope: SimulationScope): RequestState[] {
     return { request, phase: 'Open', gang };
   }
 
-  return requests.map(stateOf);
+  const states = requests.map(stateOf);
+  const queued = states.flatMap(({ request, phase }) => (phase === 'Queued' ? request : []));
+  const planned = withinAllowance(queued, sizeOfRequest);
+  return states.map((state) => (planned.has(state.request) ? opened(state.request) : state));
 }

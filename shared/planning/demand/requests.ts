@@ -1,3 +1,4 @@
+import { MOST_SIMULATED_PODS } from '../../model/limits.ts';
 import { type Pod, pendingAgain } from '../../model/pod.ts';
 import { needsEviction, podsOf } from '../simulation/occupants.ts';
 import { isExpendable, type SimulationScope } from '../simulation/simulation.ts';
@@ -64,3 +65,13 @@ export const copiesOf = (like: Pod, name: string, count: number): Pod[] =>
       annotations: {},
     };
   });
+
+/** Those whose pods one run can simulate together. The smallest go first, so that a huge one shuts out no other. */
+export function withinAllowance<Item>(items: readonly Item[], sizeOf: (item: Item) => number): Set<Item> {
+  let total = 0;
+  const fits = (item: Item): boolean => {
+    total += sizeOf(item);
+    return total <= MOST_SIMULATED_PODS;
+  };
+  return new Set(items.toSorted((a, b) => sizeOf(a) - sizeOf(b)).filter(fits));
+}

@@ -46,7 +46,10 @@ function stateVerdict(state: Exclude<RequestState, { phase: 'Open' }>): GangVerd
   const ended = (message: string): GangVerdict => ({ ...subject, missing: 0, reason: 'RequestEnded', message });
   switch (state.phase) {
     case 'Booked': {
-      const message = `${name} is provisioned. Room is held for the ${state.pods.length} of its ${count(size, 'pod')} that have no node yet.`;
+      const held = state.template
+        ? `No room is held for the pods of PodTemplate ${state.template}, which Davit cannot find or read.`
+        : `Room is held for the ${state.pods.length} of its ${count(size, 'pod')} that have no node yet.`;
+      const message = `${name} is provisioned. ${held}`;
       return { ...subject, missing: 0, reason: 'Booked', message, until: timeOf(state.until) };
     }
     case 'Invalid': {
@@ -59,7 +62,7 @@ function stateVerdict(state: Exclude<RequestState, { phase: 'Open' }>): GangVerd
       return { ...subject, reason: 'RequestInvalid', message, fix };
     }
     case 'Queued': {
-      const message = `${name} waits for older requests, as one run plans at most ${MOST_SIMULATED_PODS} of their pods.`;
+      const message = `${name} waits for smaller or older requests, as one run plans at most ${MOST_SIMULATED_PODS} of their pods.`;
       return { ...subject, reason: 'GangTooMuchWork', message };
     }
     case 'BookingExpired':

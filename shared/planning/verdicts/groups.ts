@@ -50,7 +50,7 @@ export const GROUP_WORDING: Wording<GroupBlocker, GroupReason & NodeReason, unkn
 
 const figure = (amount: number): number => Math.round(amount * 100) / 100;
 const andPlanned = (spent: number, isSupposed?: boolean, amount: number | string = figure(spent)): string =>
-  spent > 0 ? `, and ${isSupposed ? 'the pods that fit would add' : 'this run adds'} ${amount}` : '';
+  spent > 0 ? `, and ${isSupposed ? 'with the pods that fit this run would add' : 'this run adds'} ${amount}` : '';
 
 const GROWTH_WORDING: Wording<GrowthBlocker, GroupReason, unknown> = {
   ...GROUP_WORDING,

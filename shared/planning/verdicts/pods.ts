@@ -46,9 +46,10 @@ export function describeGangBlocker(
   const { kind: reason, missing } = blocker;
   const groups = blocker.kind === 'GangDoesNotFit' ? describeMisses(blocker.misses, context) : [];
   const needs = `${kind} ${id} needs room for ${count(least, 'pod')} together`;
+  const absent = kind === 'PodGroup' ? `${missing === 1 ? 'does' : 'do'} not exist or ` : '';
   const [message, fix] = {
     GangDoesNotFit: [`${needs}. ${missing} of them would get no node, so none is bought.`, groups[0]?.fix],
-    GangLacksMembers: [`${needs}, and only ${least - missing} exist and may buy a node, so none is bought.`],
+    GangLacksMembers: [`${needs}. Of those, ${missing} ${absent}may not buy a node, so none is bought.`],
     GangTooMuchWork: [`${needs}, which is more work to plan than max-planning-steps allows.`, RAISE_STEPS],
     NoCapacity: [`${needs}. Ready nodes lack room for ${missing} of them, and its class buys none.`],
   }[reason];

@@ -25,7 +25,7 @@ test.each([
 ])('why %s tells how many are missing, and what stops them', (subject, words) => {
   const text = renderExplanation(why(subject)).replace(/\s+/g, ' ');
   expect(text).toContain(words);
-  expect(text).toContain('maximum size of 12; it has 0, and the pods that fit would add 12');
+  expect(text).toContain('maximum size of 12; it has 0, and with the pods that fit this run would add 12');
 });
 
 test('why tells that Davit does not serve a request', () => {

@@ -263,6 +263,21 @@ describe('a ProvisioningRequest', () => {
     expect(ended).toMatchObject({ grow: [], answer: [], gangs: [{ reason: 'RequestEnded' }] });
   });
 
+  test('is not shut out by an older one that is huge', () => {
+    const plan = serve([group('w'), request('huge', 50_000, { age: 9 }), request('train', 2)]);
+    expect([added(plan), reasons(plan.gangs)]).toEqual([{ w: 2 }, ['GangGrowing', 'GangTooMuchWork']]);
+  });
+
+  test('says so if its booking has lost its template', () => {
+    const { gangs } = serve([group('w', { nodes: 2 }), request('train', 2, { since: { Provisioned: 1 } }).slice(1)]);
+    expect(gangs[0].message).toContain('No room is held for the pods of PodTemplate default/train');
+  });
+
+  test('whose pods may not buy is not said to lack pods', () => {
+    const { gangs } = serve([group('w'), request('train', 2, { spec: { priority: -100 } })]);
+    expect(gangs[0].message).toMatch(/Of those, 2 may not buy a node, so none is bought\. Its priority/);
+  });
+
   test('is not answered beside another autoscaler', () => {
     const snapshot = { rivals: [{ name: 'Cluster Autoscaler', evidence: 'its Lease', seenAt: NOW }] };
     expect(serve([group('w', { nodes: 2 }), request('train', 2)], {}, { snapshot }).answer).toEqual([]);
@@ -297,6 +312,12 @@ describe('a PodGroup', () => {
     const others = [marked(1, [{ type: 'PodScheduled', status: 'False', reason: 'Schedulable' }]), marked(2, [])];
     expect(added(planOf([group('w', { nodes: 1 }), podGroup('train', 3, 1), others]))).toEqual({ w: 2 });
     expect(added(planOf([group('w', { nodes: 1 }), member('train', 0), others]))).toEqual({ w: 1 });
+  });
+
+  test('is bought once if both schedulers have one of its name', () => {
+    const namesake = { ...podGroup('train', 3)[0], apiVersion: 'scheduling.x-k8s.io/v1alpha1' };
+    const plan = planOf([group('w'), podGroup('train', 4), namesake]);
+    expect([added(plan), plan.gangs]).toMatchObject([{ w: 4 }, [{ size: 4 }]]);
   });
 
   test('of scheduler-plugins is known by its label', () => {
@@ -352,6 +373,13 @@ describe('a CapacityBuffer', () => {
     [{ podTemplateRef, replicas: 3, provisioningStrategy: 'example.test/standby' }, undefined],
   ])('%j buys %s nodes', (spec, nodes) => {
     expect(added(planOf(withBuffer(spec))).w).toBe(nodes);
+  });
+
+  test('is not shut out by one that is huge', () => {
+    const huge = buffer('huge', { podTemplateRef, replicas: 50_000 });
+    const plan = planOf([huge, withBuffer({ podTemplateRef, replicas: 1 })]);
+    expect(added(plan)).toEqual({ w: 1 });
+    expect(plan.findings.map(({ message }) => message).join()).toContain('default/huge keeps no room');
   });
 
   test('keeps its room, and makes a run read the pods', () => {
