@@ -23,13 +23,17 @@ export async function readProvisioning(
 ): Promise<[Kind, unknown][]> {
   const list = (kind: Kind, resource: Resource = kind): Promise<[Kind, unknown][] | undefined> =>
     listOptional(api, { kind: resource }, (item): [Kind, unknown] => [kind, item], signal);
+  // Requests that Davit does not serve are read only for `davit doctor` and `davit why`, which is worth no failed run.
+  const unlessNeeded = (error: unknown): undefined => {
+    if (servesRequests || signal.aborted) throw error;
+    return undefined;
+  };
   const [requests, buffers, olderBuffers] = await Promise.all([
-    list('ProvisioningRequest'),
+    list('ProvisioningRequest').catch(unlessNeeded),
     list('CapacityBuffer'),
     list('CapacityBuffer', 'AlphaCapacityBuffer'),
   ]);
   const asking = [...(requests ?? []), ...(buffers ?? olderBuffers ?? [])];
-  // Requests that Davit does not serve are read only for `davit doctor` and `davit why`.
   if (!asking.some(([kind]) => servesRequests || kind === 'CapacityBuffer')) return asking;
   const lists = await Promise.all(FOR_TEMPLATES.map((kind) => list(kind)));
   return lists.every((each) => each !== undefined) ? [...lists.flat(), ...asking] : [];

@@ -1,6 +1,6 @@
 // The devices of a node in one line, in no other characters than a tag of any cloud may hold:
 // `8 gpu.nvidia.com type=gpu productName=NVIDIA H100 capacity:memory=80Gi + 2 rdma.example.com`
-import { type Attribute, type DeviceSet, MOST_DEVICES } from './devices.ts';
+import { type Attribute, type DeviceSet, isGpuDriver, MOST_DEVICES } from './devices.ts';
 import { GPU_RESOURCES, gpuCount, parseThousandths, type Resources } from './quantity.ts';
 
 export const DEVICES_TAG = 'davit-devices';
@@ -46,7 +46,7 @@ export function parseDeviceHint(text: string): DeviceHint | undefined {
 export const replaces = (driver: string, resource: string): boolean =>
   GPU_RESOURCES.includes(resource) &&
   driver.replace(/^gpu\./, '') === resource.replace(/^gpu\.|\/.*$/g, '') &&
-  driver.startsWith('gpu.');
+  isGpuDriver(driver);
 
 interface Amounts {
   readonly allocatable: Resources;

@@ -5,6 +5,7 @@ import { createApi } from '../../shared/kubernetes/api/client.ts';
 import { listOptional } from '../../shared/kubernetes/api/optional.ts';
 import { evict } from '../../shared/kubernetes/evict.ts';
 import { deleteNode } from '../../shared/kubernetes/nodes.ts';
+import { readProvisioning } from '../../shared/kubernetes/provisioning.ts';
 import { memoryStore, ownObjects } from '../../shared/kubernetes/stores.ts';
 import { boundPodsOf } from '../../shared/model/snapshot.ts';
 import { pod } from '../support/documents.ts';
@@ -88,5 +89,13 @@ describe('an optional kind', () => {
   test('is not taken for absent when the server fails', async () => {
     const { api } = await answering(answerStatus(500, {}));
     await expect(list(api)).rejects.toThrow('answered 500');
+  });
+
+  test('fails no run if it is ProvisioningRequest, and Davit serves none', async () => {
+    const { api } = await answering((response) =>
+      answerStatus(response.req.url.includes('provisioningrequests') ? 500 : 404, {})(response),
+    );
+    expect(await readProvisioning(api, false, signal)).toEqual([]);
+    await expect(readProvisioning(api, true, signal)).rejects.toThrow('answered 500');
   });
 });

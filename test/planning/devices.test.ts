@@ -347,3 +347,32 @@ test('`davit why` counts a node’s devices, and tells a pod which it lacks', as
   expect(await why('node/gpu-0')).toContain(`1 of 2 devices of ${GPU} (50%)`);
   expect(await why('pod/t-0')).toContain('needs 3 devices of class gpu for request r0, and 2 of 2 are free');
 });
+
+describe('a pod that gets no node', () => {
+  const groups = [group('cpu'), hinted('few', `1 ${GPU}`), hinted('many', `4 ${GPU}`)];
+
+  test('has the group with the most devices as its nearest miss', () => {
+    const { pods } = planOf([BASE, groups, claimTemplate('t', claimSpec([wanting(5)])), claimants(1, 't')]);
+    expect(pods[0].groups.map(({ group }) => group)).toEqual(['many', 'few', 'cpu']);
+  });
+
+  test('is told what to change in a pool', () => {
+    const { pods } = planOf([BASE, pool('p', [offering('m', 4, 16, 1)]), claimants(1)]);
+    expect(pods[0].groups[0].fix).toContain('the pool’s devices');
+  });
+
+  test('is told where the devices of its shared claim are', () => {
+    const shared = claim('c', claimSpec(), { status: holding('gpu-0', ['gpu-0'], ['p-0']) });
+    const users = [
+      pod('p-0', { on: 'gpu-0', cpu: '3', spec: naming('c') }),
+      pod('p-1', { cpu: '3', spec: naming('c') }),
+    ];
+    const { pods } = planOf([BASE, group('gpu', { nodes: 1 }), slice('gpu-0', 1), shared, users]);
+    expect(pods[0].groups[0].message).toContain('claim default/c, which are on node gpu-0.');
+  });
+
+  test('is not judged if a request of its claim asks for nothing', () => {
+    const empty = claimTemplate('t', { devices: { requests: [{ name: 'r0' }] } });
+    expect(reasons(planOf([BASE, groups, empty, claimants(1, 't')]))).toEqual(['CannotJudge']);
+  });
+});

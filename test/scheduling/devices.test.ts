@@ -119,7 +119,7 @@ describe('placing', () => {
     const held = claim('c', claimSpec(), { status: holding('gone', ['gpu-0'], ['p']) });
     expect(verdictOn([slice('a', 1), held, pod('p', { spec: naming('c') })])).toBe('fits');
     expect(verdictOn([slice('a', 1), held, pod('p', { spec: naming('c'), status: { conditions: [] } })])).toMatch(
-      /metadata.name=gone/,
+      /are on node gone/,
     );
   });
 

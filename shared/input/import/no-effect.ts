@@ -50,8 +50,7 @@ const REASONS: Record<string, string> = {
     'enable-proactive-scaleup pod-injection-limit',
   'Not supported: Davit does not read CapacityQuotas. See cores-total, memory-total and gpu-total.':
     'capacity-quotas-enabled',
-  'Not supported: Davit cannot judge pods with resource claims, and says so for each.':
-    'enable-dynamic-resource-allocation',
+  'Davit always judges device claims.': 'enable-dynamic-resource-allocation',
   'Not supported: Davit never creates or deletes a group.':
     'node-autoprovisioning-enabled max-autoprovisioned-node-group-count async-node-groups',
   'Not supported: Davit does not use Cluster API.': 'clusterapi-*',

@@ -188,7 +188,8 @@ function toClaimSpec(spec: z.infer<typeof claimSpec>): ClaimSpec {
     constraints: constraints.map((each) => ({ requests: each.requests ?? [], attribute: each.matchAttribute ?? '' })),
     unjudged:
       firstUnjudged(spec, spec?.devices, ...requests, ...constraints, ...inner) ??
-      (mode && `allocationMode ${mode.allocationMode}`),
+      (mode && `allocationMode ${mode.allocationMode}`) ??
+      (options.some(({ length }) => length === 0) ? 'a request without exactly or firstAvailable' : undefined),
   };
 }
 

@@ -89,6 +89,12 @@ function doesNotFit(pool: Pool, pod: Pod, host: Host, misfits: readonly Misfit[]
   };
 }
 
+/** Of two nodes that lack devices for a pod, the one with more is nearer. */
+function deviceLack(misfits: readonly Misfit[], { spec: { devices = [] } }: Host): number {
+  if (!misfits.some(({ rule }) => rule === 'Devices')) return 0;
+  return 1 / devices.reduce((sum, { count }) => sum + count, 2);
+}
+
 function rankPool(pool: Pool, rankings: Map<PodClass, Ranked>, scope: ProvisionScope): void {
   const { draft, sources, unhelped } = scope;
   const most = scope.everyBlocker ? scope.pools.length : MOST_MISSES;
@@ -119,7 +125,7 @@ function rankPool(pool: Pool, rankings: Map<PodClass, Ranked>, scope: ProvisionS
         const onlyAFitCounts = remoteness + 1 + lack >= (ranked[most - 1]?.distance ?? Number.POSITIVE_INFINITY);
         if (onlyAFitCounts && (lack > 0 || draft.layout.check(podClass, host))) continue;
         const misfits = draft.layout.checkAll(podClass, host);
-        rank(ranked, remoteness + misfits.length + lack, () => {
+        rank(ranked, remoteness + misfits.length + lack + deviceLack(misfits, host), () => {
           if (misfits.length > 0) return { ...doesNotFit(pool, podClass.sample, host, misfits, gaps), offering };
           const useless = unhelped.blocker(pool.group, podClass);
           return useless ? { ...useless, pool } : blocked;

@@ -144,6 +144,8 @@ const POOL_FIXES: Record<Rule, string> = {
   Resources: 'Lower the pod’s requests, or let the pool’s requirements allow an instance type that offers enough.',
   VolumeAffinity: 'Give the pool a subnet in the volume’s zone, and allow that zone in its requirements.',
   AttachLimit: 'Use fewer volumes, or let the pool’s requirements allow an instance type that attaches more.',
+  Devices:
+    'Change the claim, or let the pool’s requirements allow an instance type with such devices. Declare them in the pool’s devices.',
   TopologySpread: 'Let the pool launch in the domain that has the fewest of these pods, or loosen the constraint.',
   PodAntiAffinity: 'Let the pool launch in another domain, or loosen the anti-affinity.',
 };

@@ -15,8 +15,11 @@ function outOfReach(claim: Claimed, { spec: { labels, name } }: Site, { ledger }
   const entry = ledger.entryOf(claim);
   if (!entry) return undefined;
   const terms = entry.allocation.nodeSelector;
-  if (terms && !matchesTerms(terms, labels, name))
-    return `uses the devices of claim ${claim.id}, which need ${describeUnmet(terms, labels, name)}`;
+  if (terms && !matchesTerms(terms, labels, name)) {
+    const home = terms[0]?.fields.find(({ operator }) => operator === 'In')?.values[0];
+    const where = home && home !== name ? `are on node ${home}` : `need ${describeUnmet(terms, labels, name)}`;
+    return `uses the devices of claim ${claim.id}, which ${where}`;
+  }
   const isFull = entry.users + entry.strangers.length >= MOST_CONSUMERS;
   return isFull ? `uses claim ${claim.id}, which no more than ${MOST_CONSUMERS} pods can share` : undefined;
 }
@@ -35,8 +38,7 @@ function describeLack(open: readonly Claimed[], site: Site, state: DeviceState):
   for (const claim of open) {
     for (const options of claim.wish.requests) {
       const lacks = options.flatMap((option) => lackOf(option, claim, site, state) ?? []);
-      if (lacks.length === options.length)
-        return `needs ${lacks.slice(0, 3).join(', or else ') || 'a device of no class'}`;
+      if (lacks.length === options.length) return `needs ${lacks.slice(0, 3).join(', or else ')}`;
     }
   }
   const attributes = new Set(open.flatMap(({ wish }) => wish.constraints.map(({ attribute }) => attribute)));
