@@ -376,3 +376,16 @@ describe('a pod that gets no node', () => {
     expect(reasons(planOf([BASE, groups, empty, claimants(1, 't')]))).toEqual(['CannotJudge']);
   });
 });
+
+test('the devices of a claim that cannot be read are not taken for free', () => {
+  const [running] = holder('h', 'gpu-0', [0]);
+  const undecodable = [{ kind: 'ResourceClaim', namespace: 'default', name: 'h-own', message: 'odd' }];
+  const beside = (documents) => {
+    const given = [BASE, slice('gpu-0', 1), running, documents];
+    const workloads = { ...inputOf(given).snapshot.workloads, undecodable };
+    return planOf(given, {}, { snapshot: { workloads } });
+  };
+  expect(grown(beside([group('gpu', { nodes: 1 }), claimants(1)]))).toEqual({ gpu: 1 });
+  const other = beside([group('gpu', { nodes: 2 }), slice('gpu-1', 4), holder('i', 'gpu-1', [0])]);
+  expect([other.remove, nodeOf(other, 'gpu-0').reason]).toEqual([[], 'OddObject']);
+});

@@ -2,6 +2,7 @@ import { isVirtual, type Node } from '../../model/node.ts';
 import { instanceKey } from '../../model/node-group.ts';
 import type { Pod } from '../../model/pod.ts';
 import type { DisruptionBudget, Undecodable } from '../../model/snapshot.ts';
+import { claimIdsOf } from '../../scheduling/devices/claims.ts';
 import { type Buffer, buffersOf } from '../demand/capacity-buffers.ts';
 import { headroomPods } from '../demand/headroom.ts';
 import { gangFinder } from '../demand/running-gangs.ts';
@@ -57,6 +58,18 @@ export function unhealthyCluster(context: PlanContext): NodeBlocker | undefined 
   return isMassFailure(unready, nodes, context) ? { kind: 'ClusterUnhealthy', unready, nodes } : undefined;
 }
 
+/** A claim that cannot be decoded hides which devices are taken on the nodes of its pods, so it counts as on those. */
+function onTheirNodes(objects: readonly Undecodable[], boundPods: readonly Pod[]): Undecodable[] {
+  const claims = new Map(
+    objects.filter(({ kind }) => kind === 'ResourceClaim').map((claim) => [`${claim.namespace}/${claim.name}`, claim]),
+  );
+  const ofPod = (pod: Pod): Undecodable[] =>
+    claimIdsOf(pod)
+      .flatMap((id) => claims.get(id) ?? [])
+      .map((claim) => ({ ...claim, node: pod.nodeName }));
+  return [...objects, ...(claims.size > 0 ? boundPods.flatMap(ofPod) : [])];
+}
+
 export function scopeOf(context: PlanContext): DisruptionScope {
   const { snapshot, fleet, settings, memory } = context;
   const simulation = simulate(context);
@@ -77,7 +90,7 @@ export function scopeOf(context: PlanContext): DisruptionScope {
     gangOf: gangFinder({ ...context, simulation }),
     budgets,
     recovering: recoveringBudgets({ ...context, simulation }, budgets),
-    undecodableOn: Map.groupBy(undecodable, ({ node }) => node),
+    undecodableOn: Map.groupBy(onTheirNodes(undecodable, simulation.workloads.boundPods), ({ node }) => node),
     undecodableBudgets: Map.groupBy(undecodableBudgets, ({ namespace }) => namespace),
     replicas: settings['min-replica-count'] > 0 ? replicasOn(simulation) : new Map(),
     unhealthy: unhealthyCluster(context),

@@ -49,6 +49,12 @@ function namedBy({ namespace, spec }: Pod): string[] {
   return Object.values(spec.resourceClaimSources ?? {}).flatMap(({ claim }) => (claim ? `${namespace}/${claim}` : []));
 }
 
+/** The ids of the claims that the pod names, and of those that were made for it. */
+export const claimIdsOf = (pod: Pod): string[] => [
+  ...namedBy(pod),
+  ...Object.values(pod.madeClaims ?? {}).map((name) => `${pod.namespace}/${name}`),
+];
+
 /** The cluster's classes, claims and templates, and what they make of each pod's references. */
 export class Claims {
   readonly byId: ReadonlyMap<string, DeviceClaim>;
@@ -93,8 +99,7 @@ export class Claims {
     if (this.byId.size === 0) return NONE;
     const reserved = this.#reserved.get(pod.id) ?? NONE;
     if (reserved.length + pod.spec.resourceClaims.length === 0) return NONE;
-    const made = Object.values(pod.madeClaims ?? {}).map((name) => `${pod.namespace}/${name}`);
-    const named = [...namedBy(pod), ...made].flatMap((id) => this.byId.get(id) ?? []);
+    const named = claimIdsOf(pod).flatMap((id) => this.byId.get(id) ?? []);
     return [...new Set([...reserved, ...named])].filter((claim) => this.isAllocated(claim));
   }
 
