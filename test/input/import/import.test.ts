@@ -163,3 +163,8 @@ it.each([
   expect(() => imported(text)).toThrow(cause);
   expect(() => imported(text)).not.toThrow('hunter2');
 });
+
+it('does not call device claims unsupported', async () => {
+  const { stdout } = await runDavit('import -- --cloud-provider=aws --enable-dynamic-resource-allocation=true');
+  expect(stdout).toContain('Davit always judges device claims.');
+});
