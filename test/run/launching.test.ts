@@ -231,6 +231,17 @@ describe('a pool', () => {
     expect(state().launches).toBe(2);
   });
 
+  it('keeps its limit when the list that it planned from was old', async () => {
+    const { runFor, scale, resize, state, world } = await given({ ...POOL, limits: { nodes: 1 } }, 1);
+    const old = world.cloud.reread('p');
+    await runFor(4 * MINUTE);
+    await resize(2);
+    const intercept = async (call, send) =>
+      call.method === 'discover' ? { ...(await send()), groups: [old] } : send();
+    expect((await scale({ intercept })).outcomes).toMatchObject([{ action: 'launch', status: 'Skipped' }]);
+    expect(state().launches).toBe(1);
+  });
+
   it('reaps none of its working VMs when the node list is suddenly empty', async () => {
     const { runFor, group, world, resize } = await given(POOL, 5);
     await runFor(16 * MINUTE);

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { describeError, RefusedError } from '../../model/errors.ts';
-import { type GroupSize, nounFor } from '../../model/node-group.ts';
+import { countsTowardTarget, type GroupSize, instanceKey, nounFor } from '../../model/node-group.ts';
 import { describeOffering, MOST_VMS_PER_ORDER, type Order } from '../../model/offering.ts';
 import type { Outcome, PoolLaunch, Resize } from '../../model/plan.ts';
 import { count, listOf, sentences } from '../../model/text.ts';
@@ -33,6 +33,20 @@ function checkMemoryIsOld(name: string, { keeper, plannedAt }: Acting): void {
     throw wait(
       `Davit’s memory is new, so pool ${name} launches nothing until ${formatInstant(until)}: the cloud may not list the VMs of an earlier launch yet.`,
     );
+}
+
+/** A VM that the plan did not count may be the one that its pods wait for, or the last that a limit allows. */
+function checkNoStranger({ name, instances }: GroupSize, acting: Acting): void {
+  const { orders = [] } = acting.keeper.of(name);
+  const counted = [...(plannedGroup(name, acting)?.instances ?? []), ...orders.flatMap(({ vms = [] }) => vms)];
+  const known = new Set(counted.map(({ providerID }) => instanceKey(providerID)));
+  const stranger = instances.find(
+    (vm) =>
+      countsTowardTarget(vm) &&
+      !known.has(instanceKey(vm.providerID)) &&
+      !orders.some(({ token }) => token === vm.token),
+  );
+  if (stranger) throw skip(`Pool ${name} has the VM ${stranger.providerID}, which the plan did not know of.`);
 }
 
 /** What became of one order. Without an answer it stays in memory, and the next run repeats it. */
@@ -124,7 +138,11 @@ async function order(
 
 export async function launch(name: string, launches: readonly PoolLaunch[], acting: Acting): Promise<Outcome[]> {
   const noun = nounFor(plannedGroup(name, acting));
-  const check = (_: GroupSize, adding: number): unknown => adding > 0 && checkMemoryIsOld(name, acting);
+  const check = (group: GroupSize, adding: number): void => {
+    if (adding === 0) return;
+    checkMemoryIsOld(name, acting);
+    checkNoStranger(group, acting);
+  };
   return [await order({ action: 'launch', subject: name, group: name }, noun, launches, check, acting)];
 }
 
