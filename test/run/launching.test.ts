@@ -242,6 +242,24 @@ describe('a pool', () => {
     expect(state().launches).toBe(1);
   });
 
+  it('is not tried again for a saving once its VM has failed to join', async () => {
+    const groups = [
+      { name: 'g', size: 1, hourlyPrice: 1 },
+      { name: 'p', ...POOL },
+    ];
+    const settings = {
+      consolidate: true,
+      'consolidate-after': '1m',
+      'max-node-provision-time': '3m',
+      'max-node-group-backoff-duration': '5m',
+      'scale-down-delay-after-add': '1m',
+    };
+    const { runFor, world } = await simulate({ groups, apps: [{ name: 'web', requests: { cpu: 3000 } }] }, settings);
+    world.cloud.group('p').fate = 'NeverJoins';
+    await runFor(30 * MINUTE);
+    expect(world.meter().launches).toBe(1);
+  });
+
   it('reaps none of its working VMs when the node list is suddenly empty', async () => {
     const { runFor, group, world, resize } = await given(POOL, 5);
     await runFor(16 * MINUTE);

@@ -22,6 +22,12 @@ function isSettled(member: Member, scope: SimulationScope): boolean {
   );
 }
 
+/** A pool has another offering to try after each that fails, and a saving is no reason to go through them. */
+const failsToJoin = ({ memory: { offeringBackoffs = {} }, nodes }: FleetGroup): boolean =>
+  Object.values(offeringBackoffs).some(
+    ({ reason, failedAt }) => reason === 'NeverJoined' && nodes.every(({ node }) => node.createdAt < failedAt),
+  );
+
 function causeFor({ nodes, launches, usesRoom, saving, isPreferred }: Consolidation): string {
   const bought = launches.flatMap(({ group, from, to, pool, lots }) =>
     pool.group.cloud.isPool
@@ -47,7 +53,8 @@ export const consolidation: Method = {
     const homes = open.filter((name) => !simulation.podsOn.get(name)?.some(isOfJob));
     const history = new ConsolidationHistory(candidates, scope);
     if (history.hasFoundNothingLately) return { remember: history.unchanged };
-    const best = bestConsolidation(candidates, homes, history, scope);
+    const pools = scope.pools.filter(({ group }) => !failsToJoin(group));
+    const best = bestConsolidation(candidates, homes, history, { ...scope, pools });
     return { replace: best && { ...best, cause: causeFor(best) }, remember: history.after(best?.saving) };
   },
   remember(memory, own, scope) {
