@@ -32,6 +32,11 @@ const RESIDUAL_RISKS = [
       ),
   },
   {
+    name: 'order sent after a freeze and lost memory',
+    rules: [7],
+    covers: (write, { memoryLostAt }) => wasHeld(write) && write.call.order && memoryLostAt >= write.run.startedAt,
+  },
+  {
     name: 'memory lost while a new VM of a pool is not listed',
     rules: [2, 7],
     covers({ run, coming }, { world, memoryLostAt }) {
