@@ -1,7 +1,9 @@
 // ProvisioningRequests and CapacityBuffers, which ask for room without a pod that would show it.
+
 import * as z from 'zod';
 import { ConflictError } from '../model/errors.ts';
 import { type Condition, type ProvisioningRequest, withConditions } from '../model/gangs.ts';
+import type { Undecodable } from '../model/snapshot.ts';
 import { formatInstant } from '../model/time.ts';
 import type { Api } from './api/client.ts';
 import { hasCode, isNotFound } from './api/errors.ts';
@@ -19,17 +21,13 @@ const FOR_TEMPLATES = ['PriorityClass', 'RuntimeClass', 'PodTemplate'] as const;
 export async function readProvisioning(
   api: Api,
   servesRequests: boolean,
+  failed: Undecodable[],
   signal: AbortSignal,
 ): Promise<[Kind, unknown][]> {
   const list = (kind: Kind, resource: Resource = kind): Promise<[Kind, unknown][] | undefined> =>
-    listOptional(api, { kind: resource }, (item): [Kind, unknown] => [kind, item], signal);
-  // Requests that Davit does not serve are read only for `davit doctor` and `davit why`, which is worth no failed run.
-  const unlessNeeded = (error: unknown): undefined => {
-    if (servesRequests || signal.aborted) throw error;
-    return undefined;
-  };
+    listOptional(api, { kind: resource }, (item): [Kind, unknown] => [kind, item], failed, signal);
   const [requests, buffers, olderBuffers] = await Promise.all([
-    list('ProvisioningRequest').catch(unlessNeeded),
+    list('ProvisioningRequest'),
     list('CapacityBuffer'),
     list('CapacityBuffer', 'AlphaCapacityBuffer'),
   ]);

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import type { Node } from '../model/node.ts';
 import type { Pod } from '../model/pod.ts';
 import type { Cluster, Freshness, Listed, ReadOverview } from '../model/ports/cluster.ts';
-import type { Overview, Workloads } from '../model/snapshot.ts';
+import type { Overview, Undecodable, Workloads } from '../model/snapshot.ts';
 import type { Api } from './api/client.ts';
 import { unlessNotFound } from './api/errors.ts';
 import { listAll } from './api/list.ts';
@@ -11,7 +11,7 @@ import { BoundPods } from './bound-pods.ts';
 import { createNodeLister } from './nodes.ts';
 import { Collector } from './objects/collector.ts';
 import { CONTROLS_CONFIG_MAP } from './objects/controls.ts';
-import { decode, type Kind, peek, project } from './objects/kinds.ts';
+import { decode, type Kind, oddObject, peek, project } from './objects/kinds.ts';
 import { PRIORITY_CONFIG_MAP, RIVAL_LEASES, RIVAL_STATUS_CONFIG_MAP } from './objects/signs.ts';
 import { listPendingPods } from './pending-pods.ts';
 import { readProvisioning } from './provisioning.ts';
@@ -51,11 +51,12 @@ async function listKinds<Item>(
   required: readonly Kind[],
   optional: readonly OptionalApi[],
   read: (kind: Kind, item: unknown) => Item,
+  failed: Undecodable[],
   signal: AbortSignal,
 ): Promise<Item[]> {
   async function wholeApi(kinds: OptionalApi): Promise<Item[]> {
     const lists = await Promise.all(
-      kinds.map((kind) => listOptional(api, { kind }, (item) => read(kind, item), signal)),
+      kinds.map((kind) => listOptional(api, { kind }, (item) => read(kind, item), failed, signal)),
     );
     return lists.every((list) => list !== undefined) ? lists.flat() : [];
   }
@@ -119,31 +120,35 @@ async function readOverview(
   listPending: (signal: AbortSignal) => ReturnType<typeof listPendingPods>,
   signal: AbortSignal,
 ): Promise<ReadOverview> {
+  const failed: Undecodable[] = [];
   const [pods, nodes, { items: signs, ...strays }, asking] = await together(signal, (shared) =>
     Promise.all([
       listPending(shared),
       listNodes(shared),
       readSigns(api, namespace, shared),
-      readProvisioning(api, servesRequests, shared),
+      readProvisioning(api, servesRequests, failed, shared),
     ]),
   );
   const collector = new Collector();
   for (const [kind, item] of [...signs, ...asking]) collector.add(kind, item);
   const rest = collector.overview();
-  const undecodable = [...nodes.undecodable, ...pods.undecodable, ...rest.undecodable];
+  const undecodable = [...nodes.undecodable, ...pods.undecodable, ...rest.undecodable, ...failed];
   return { ...rest, ...strays, nodes: nodes.items, pendingPods: pods.items, undecodable, mayLag: pods.mayLag };
 }
 
 async function readSurroundings(api: Api, optional: readonly OptionalApi[], signal: AbortSignal): Promise<Workloads> {
+  const failed: Undecodable[] = [];
   const items = await listKinds(
     api,
     SURROUNDINGS,
     optional,
     (kind, item) => ({ kind, decoded: decode(kind, item) }),
+    failed,
     signal,
   );
   // Only whole lists are collected, as one that expires starts over.
   const collector = new Collector();
+  for (const list of failed) collector.addUndecodable(list);
   for (const { kind, decoded } of items) {
     if (decoded.undecodable) collector.addUndecodable(decoded.undecodable);
     else collector.add(kind, decoded.value);
@@ -184,12 +189,13 @@ export function createReads(api: Api, reading: Reading): Pick<Cluster, 'readOver
 /** Everything that a plan reads from the cluster, as documents cut down to the fields that it uses. */
 export function capture(api: Api, namespace: string, signal: AbortSignal): Promise<object[]> {
   return together(signal, async (shared) => {
+    const failed: Undecodable[] = [];
     const [asking, signs, items] = await Promise.all([
-      readProvisioning(api, true, shared),
+      readProvisioning(api, true, failed, shared),
       readSigns(api, namespace, shared),
-      listKinds(api, [...SURROUNDINGS, 'Node', 'Pod'], [...OPTIONAL_APIS, DEPLOYMENTS], project, shared),
+      listKinds(api, [...SURROUNDINGS, 'Node', 'Pod'], [...OPTIONAL_APIS, DEPLOYMENTS], project, failed, shared),
     ]);
     const others = [...asking.filter(([kind]) => !SURROUNDINGS.includes(kind)), ...signs.items];
-    return [...items, ...others.map(([kind, item]) => project(kind, item))];
+    return [...items, ...others.map(([kind, item]) => project(kind, item)), ...failed.map(oddObject)];
   });
 }

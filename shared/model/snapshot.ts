@@ -42,6 +42,9 @@ export interface Undecodable {
   readonly message: string;
 }
 
+/** The name of an `Undecodable` that stands for every object of its kind, whose list failed. */
+export const WHOLE_LIST = '*';
+
 /** A sign of another autoscaler in the cluster, such as its lease. */
 export interface Rival {
   readonly name: 'Cluster Autoscaler' | 'Karpenter';

@@ -5,7 +5,7 @@ import { createApi } from '../../shared/kubernetes/api/client.ts';
 import { listOptional } from '../../shared/kubernetes/api/optional.ts';
 import { evict } from '../../shared/kubernetes/evict.ts';
 import { deleteNode } from '../../shared/kubernetes/nodes.ts';
-import { readProvisioning } from '../../shared/kubernetes/provisioning.ts';
+import { createReads } from '../../shared/kubernetes/read.ts';
 import { memoryStore, ownObjects } from '../../shared/kubernetes/stores.ts';
 import { boundPodsOf } from '../../shared/model/snapshot.ts';
 import { pod } from '../support/documents.ts';
@@ -75,7 +75,7 @@ test('a budget’s 429 refuses an eviction at once, though it carries a Retry-Af
 });
 
 describe('an optional kind', () => {
-  const list = (api) => listOptional(api, { kind: 'Deployment' }, (item) => item, signal);
+  const list = (api) => listOptional(api, { kind: 'Deployment' }, (item) => item, [], signal);
   const oneItem = (response) => response.end('{"metadata":{},"items":[1]}');
 
   test.each([403, 404])('that is answered with %i is asked for again only after five minutes', async (code) => {
@@ -86,16 +86,16 @@ describe('an optional kind', () => {
     expect(await list(api)).toEqual([1]);
   });
 
-  test('is not taken for absent when the server fails', async () => {
-    const { api } = await answering(answerStatus(500, {}));
-    await expect(list(api)).rejects.toThrow('answered 500');
-  });
-
-  test('fails no run if it is ProvisioningRequest, and Davit serves none', async () => {
-    const { api } = await answering((response) =>
-      answerStatus(response.req.url.includes('provisioningrequests') ? 500 : 404, {})(response),
-    );
-    expect(await readProvisioning(api, false, signal)).toEqual([]);
-    await expect(readProvisioning(api, true, signal)).rejects.toThrow('answered 500');
+  test('is not taken for absent when the server fails, and the rest is still read', async () => {
+    const { api } = await answering((response) => {
+      if (/volcano|provisioningrequests/.test(response.req.url)) return answerStatus(500, {})(response);
+      return response.req.url.includes('davit-controls')
+        ? answerStatus(404, { reason: 'NotFound' })(response)
+        : response.end('{"metadata":{},"items":[]}');
+    });
+    const reads = createReads(api, { namespace: 'default', readsDeployments: false, servesRequests: true });
+    const failed = (kind) => ({ undecodable: [{ kind, name: '*', message: expect.stringContaining('answered 500') }] });
+    expect(await reads.readOverview(signal)).toMatchObject(failed('ProvisioningRequest'));
+    expect(await reads.readWorkloads(signal)).toMatchObject(failed('PodGroup'));
   });
 });

@@ -89,10 +89,12 @@ export function decode<K extends Kind>(kind: K, item: unknown): Decoded<Written<
   return checked.fault === undefined ? checked : { undecodable: undecodableOf(kind, item, checked.fault) };
 }
 
+export const oddObject = (spec: Undecodable): object => ({ apiVersion: 'davit/v1', kind: 'OddObject', spec });
+
 /** The document that `davit snapshot` prints for an item. An undecodable item is recorded as such, so that a replay is as wary. */
 export function project(kind: Kind, item: unknown): object {
   const decoded = decode(kind, item);
-  if (decoded.undecodable) return { apiVersion: 'davit/v1', kind: 'OddObject', spec: decoded.undecodable };
+  if (decoded.undecodable) return oddObject(decoded.undecodable);
   return {
     apiVersion: KINDS[kind].apiVersion,
     kind: kind === 'CoschedulingPodGroup' ? 'PodGroup' : kind,

@@ -28,7 +28,7 @@ export function nodeBlockers({ node, health, group }: Member, scope: DisruptionS
   const switches: SettingName[] = ['scale-down-enabled'];
   if (health === 'unready') switches.push('scale-down-unready-enabled');
   const setting = switches.find((name) => !scope.settings[name]);
-  const object = scope.undecodableOn.get(node.name)?.[0];
+  const object = scope.undecodableOn.get(node.name)?.[0] ?? scope.failedList;
   const liveTwins = scope.twins.get(node.name)?.filter(({ ready }) => ready);
   const blockers: (NodeBlocker | undefined)[] = [
     setting && { kind: 'ScaleDownDisabled', setting },

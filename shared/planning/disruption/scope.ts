@@ -2,6 +2,7 @@ import { isVirtual, type Node } from '../../model/node.ts';
 import { instanceKey } from '../../model/node-group.ts';
 import type { Pod } from '../../model/pod.ts';
 import type { DisruptionBudget, Undecodable } from '../../model/snapshot.ts';
+import { WHOLE_LIST } from '../../model/snapshot.ts';
 import { claimIdsOf } from '../../scheduling/devices/claims.ts';
 import { type Buffer, buffersOf } from '../demand/capacity-buffers.ts';
 import { headroomPods } from '../demand/headroom.ts';
@@ -31,6 +32,8 @@ export interface DisruptionScope extends SimulationScope {
   readonly recovering: ReadonlySet<DisruptionBudget>;
   /** Objects that could not be decoded, by the node that they are on, and such budgets by namespace. */
   readonly undecodableOn: ReadonlyMap<string | undefined, readonly Undecodable[]>;
+  /** A list that failed, and that might have kept any node. */
+  readonly failedList?: Undecodable;
   readonly undecodableBudgets: ReadonlyMap<string | undefined, readonly Undecodable[]>;
   /** Pods per controller, by `controllerKey`. Empty unless `min-replica-count` is set. */
   readonly replicas: ReadonlyMap<string, number>;
@@ -91,6 +94,10 @@ export function scopeOf(context: PlanContext): DisruptionScope {
     budgets,
     recovering: recoveringBudgets({ ...context, simulation }, budgets),
     undecodableOn: Map.groupBy(onTheirNodes(undecodable, simulation.workloads.boundPods), ({ node }) => node),
+    failedList: undecodable.find(
+      ({ kind, name }) =>
+        name === WHOLE_LIST && (kind !== 'ProvisioningRequest' || settings['enable-provisioning-requests']),
+    ),
     undecodableBudgets: Map.groupBy(undecodableBudgets, ({ namespace }) => namespace),
     replicas: settings['min-replica-count'] > 0 ? replicasOn(simulation) : new Map(),
     unhealthy: unhealthyCluster(context),

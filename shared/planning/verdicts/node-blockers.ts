@@ -5,6 +5,7 @@ import type { Verdict } from '../../model/plan.ts';
 import type { Pod } from '../../model/pod.ts';
 import { describeAmount } from '../../model/quantity.ts';
 import type { NodeReason } from '../../model/reasons/nodes.ts';
+import { WHOLE_LIST } from '../../model/snapshot.ts';
 import { isReleased } from '../../model/surge.ts';
 import { count, listOf, percent, sentences } from '../../model/text.ts';
 import { formatDuration, formatInstant } from '../../model/time.ts';
@@ -91,10 +92,16 @@ const WORDING: Wording<NodeBlocker, NodeReason, PlanContext> = {
       'Correct what the cloud names. If it never deletes this group’s VMs, raise the group’s minimum to its size.';
     return ['GroupHeld', [message, fix]];
   },
-  OddObject: ({ object: { kind, namespace, name } }) => [
-    `${kind} ${namespace ? `${namespace}/` : ''}${name} on it could not be read.`,
-    'Correct or delete that object.',
-  ],
+  OddObject: ({ object: { kind, namespace, name, message } }) =>
+    name === WHOLE_LIST
+      ? [
+          `The objects of kind ${kind} could not be listed, and one of them may need this node: ${message}`,
+          'Mend that API.',
+        ]
+      : [
+          `${kind} ${namespace ? `${namespace}/` : ''}${name} on it could not be read.`,
+          'Correct or delete that object.',
+        ],
   Utilized: ({ resource, requested, offered, share, setting, threshold }) => [
     `Its pods request ${describeAmount(resource, requested)} of ${describeAmount(resource, offered)} ${resource} (${percent(share)}), and ${setting} is ${percent(threshold)}.`,
   ],
