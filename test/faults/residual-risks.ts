@@ -33,8 +33,13 @@ const RESIDUAL_RISKS = [
   },
   {
     name: 'order sent after a freeze and lost memory',
-    rules: [7],
-    covers: (write, { memoryLostAt }) => wasHeld(write) && write.call.order && memoryLostAt >= write.run.startedAt,
+    rules: [2, 7],
+    covers(write, { cloudWrites, memoryLostAt }) {
+      const ofComing = cloudWrites.filter(({ call }) => write.coming?.some(({ token }) => token === call.order?.token));
+      return [write, ...ofComing].some(
+        (each) => wasHeld(each) && each.call.order && memoryLostAt >= each.run.startedAt,
+      );
+    },
   },
   {
     name: 'memory lost while a new VM of a pool is not listed',
