@@ -27,7 +27,8 @@ function fromMemory(
   return {
     name,
     message,
-    target: target + added,
+    // A deletion that the cloud has not shown may have been lost.
+    target: Math.max(target + added, write?.from ?? 0),
     upcoming: stillDue ? coming + added : 0,
     template: shape && asTemplate(shape, settings),
   };

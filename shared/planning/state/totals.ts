@@ -4,6 +4,7 @@ import { GIBIBYTE } from '../../model/quantity.ts';
 import type { Settings } from '../../model/settings/settings.ts';
 import { type FleetGroup, type FleetOffering, hasWorked, lastPlanned, type PlanContext, templateOf } from './fleet.ts';
 import { failedVms } from './launches.ts';
+import { OPEN_WRITE_TIME } from './open-write.ts';
 import { DERIVED_LABELS } from './template.ts';
 
 const GPU_TYPE_LABELS = [
@@ -74,11 +75,19 @@ export function machinesIn(pool: FleetGroup): (NodeShape | undefined)[] {
 export const sizeIn = (node: NodeShape | undefined, resource: string): number =>
   resource === 'nodes' ? 1 : (node?.capacity?.[resource] ?? node?.allocatable[resource] ?? 0);
 
+/** A list may lag behind one that has already shown a growth, so for a while the size that was last seen stands. */
+function lastGrownTo({ name }: FleetGroup, { memory, now }: PlanContext): number {
+  const { target = 0, grewAt = 0, deletedAt = 0, backoff } = memory.groups[name] ?? {};
+  const isUndone = Math.max(deletedAt, backoff?.failedAt ?? 0) >= grewAt;
+  return now < grewAt + OPEN_WRITE_TIME && !isUndone ? target : 0;
+}
+
 /**
  * Every machine that the cluster has or has asked for. The nodes of a group that could not be read look like
  * outsiders, so they are told by their labels; where that fails they count twice, which errs on the safe side.
  */
-export function machinesOf({ fleet, snapshot }: PlanContext): (NodeShape | undefined)[] {
+export function machinesOf(context: PlanContext): (NodeShape | undefined)[] {
+  const { fleet, snapshot } = context;
   const { groups, nodes, unreadable } = fleet;
   const times = (count: number, shape: NodeShape | undefined): (NodeShape | undefined)[] =>
     Array.from({ length: Math.max(0, count) }, () => shape);
@@ -97,7 +106,8 @@ export function machinesOf({ fleet, snapshot }: PlanContext): (NodeShape | undef
       .map(({ node }) => (template?.devices ? { ...node, devices: template.devices } : node));
     const unlisted = claim(failedVms({ launch }), ({ name }) => unaccounted.includes(name));
     // A deletion that the cloud does not show yet may have been lost, so it makes no room.
-    return [...started, ...times(Math.max(target, cloud.targetSize) - started.length - unlisted, template)];
+    const size = Math.max(target, cloud.targetSize, lastGrownTo(group, context));
+    return [...started, ...times(size - started.length - unlisted, template)];
   });
   const unseen = unreadable.flatMap(({ target, upcoming, template }) => {
     const seen = claim(target, (node) => template !== undefined && looksLike(node, template));

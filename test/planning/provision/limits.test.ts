@@ -150,3 +150,29 @@ test('a cluster limit that cannot be checked after lost memory bars growth for a
     planOf(given, settings, { memory: blankMemory(NOW - minutes * 60_000) }).grow.length;
   expect([growth({ 'max-nodes-total': 9 }, 1), growth({ 'max-nodes-total': 9 }, 15), growth({}, 1)]).toEqual([0, 1, 1]);
 });
+
+describe('max-nodes-total counts what only the memory knows', () => {
+  const grown = (others, remembered) =>
+    planOf(
+      [
+        group('w'),
+        others,
+        davit('Memory', { version: 1, groups: { other: remembered } }),
+        pods(3, 'web', { cpu: '3' }),
+      ],
+      { 'max-nodes-total': 4 },
+    ).grow;
+
+  test('a growth that one list has shown and the next does not', () => {
+    const other = group('other', { cpu: '1' });
+    expect(grown(other, { target: 3, grewAt: NOW - 60_000 })).toMatchObject([{ group: 'w', to: 1 }]);
+    expect(grown(other, { target: 3, grewAt: NOW - 600_000 })).toMatchObject([{ group: 'w', to: 3 }]);
+  });
+
+  test('VMs of an unreadable group whose deletion was never seen', () => {
+    const write = { kind: 'remove', at: NOW - 60_000, from: 3, to: 1, instances: ['i-1', 'i-2'] };
+    expect(grown(davit('UnreadableGroup', { message: 'Throttled.' }, 'other'), { target: 1, write })).toMatchObject([
+      { to: 1 },
+    ]);
+  });
+});
