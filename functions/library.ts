@@ -1,4 +1,5 @@
 // What the npm package exports. Each name here is a promise, so the planner's own types stay behind opaque ones.
+import { withRecoverable } from '../shared/explain/advice/recoverable.ts';
 import { readDocuments } from '../shared/input/files.ts';
 import { optIn } from '../shared/input/opt-in.ts';
 import { parseDocuments, type SourceDocument } from '../shared/input/parse.ts';
@@ -66,6 +67,7 @@ export function plan(options: PlanOptions): PlanResult {
   if (damage) throw new InputError(`memory: is not what a plan returned: ${damage}`);
   const settings = loadSettings({ env: {}, config, flags: checkLayer(options.settings ?? {}, 'settings') });
   const { groups } = optIn(snapshot.groups, settings.nodes, loadSettings({ env: {}, config }).nodes);
-  const planned = planFrom({ snapshot: { ...snapshot, groups }, memory, settings, now });
-  return { plan: planned.plan, memory: memoryText(planned.memory) };
+  const input = { snapshot: { ...snapshot, groups }, memory, settings, now };
+  const planned = planFrom(input);
+  return { plan: withRecoverable(planned.plan, input), memory: memoryText(planned.memory) };
 }
