@@ -18,7 +18,10 @@ function needing(name: string, pattern: string, toolsets: Toolset[]) {
   return [];
 }
 
-const unit = { name: 'unit', include: ['test/**/*.test.ts'], exclude: [LIVE, DEPLOY], setupFiles };
+/** These mock nothing and touch nothing outside, so they share their modules. Loading those takes longer than most of the tests. */
+const PURE = 'test/{planning,scheduling,model,input,run,simulation,explain/{advice,doctor,why,what-if}}/**/*.test.ts';
+const pure = { name: 'pure', include: [PURE], exclude: [LIVE, DEPLOY], setupFiles, isolate: false };
+const unit = { name: 'unit', include: ['test/**/*.test.ts'], exclude: [LIVE, DEPLOY, PURE], setupFiles };
 
 export default defineConfig({
   test: {
@@ -26,7 +29,7 @@ export default defineConfig({
     maxWorkers: '100%',
     reporters: ['default', './test/support/reasons/reporter.ts'],
     projects: [
-      { test: { ...unit, testTimeout: 120_000, hookTimeout: 120_000 } },
+      ...[pure, unit].map((project) => ({ test: { ...project, testTimeout: 120_000, hookTimeout: 120_000 } })),
       ...needing('servers', LIVE, ['servers']),
       ...needing('deploy', DEPLOY, ['servers', 'deploy']),
     ],

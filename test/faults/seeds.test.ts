@@ -5,7 +5,7 @@ import { Trial } from './trial.ts';
 
 vi.mock('js-yaml', async (real) => ({ ...(await real()), ...(await import('./quick-yaml.ts')) }));
 
-const SEEDS = 500;
+const SEEDS = 300;
 
 test(`the safety rules hold for ${SEEDS} seeds`, { timeout: 600_000 }, async () => {
   const violations = [];

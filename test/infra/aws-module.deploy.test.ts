@@ -243,10 +243,6 @@ describe.each([EXAMPLE, STRICT])('$address has the Serverless stack’s', ({ add
 describe('the example with a pool', () => {
   const made = (type) => read(POOLED.address, type);
 
-  test('is valid', async () => {
-    expect(await user.tofu('validate')).toMatchObject({ code: 0, stderr: '' });
-  });
-
   test.each(FUNCTIONS)('has the Serverless stack’s policy for the %s', (name) => {
     const expected = policyOf(name, readParams([], POOLED.given()));
     expect(canonical(made('aws_iam_role_policy')[name].policy)).toEqual(

@@ -2,7 +2,10 @@
 import { afterEach, vi } from 'vitest';
 import { codesFromDriver, codesIn } from './codes.ts';
 
-const produced = new Set();
+// Files that share their modules also share the first one's mocks.
+const PRODUCED = Symbol.for('davit.producedReasons');
+globalThis[PRODUCED] ??= new Set();
+const produced = globalThis[PRODUCED];
 
 function add(codes) {
   for (const code of codes) produced.add(code);
