@@ -1,4 +1,4 @@
-import { obtain } from '../../scheduling/maps.ts';
+import { addCount, obtain } from '../../scheduling/maps.ts';
 import type { Host, PodClass } from '../../scheduling/types.ts';
 import type { SimulationScope } from '../simulation/simulation.ts';
 import type { TemplateNodes } from '../simulation/template-nodes.ts';
@@ -65,8 +65,7 @@ export class Sources {
   before(asked: readonly { group?: string; offering?: string }[]): { source: Purchase; hosts: number }[] {
     const counts = new Map<string, number>();
     const stockOf = (group = '', offering = ''): string => `${group} ${offering}`;
-    for (const { group, offering } of asked)
-      counts.set(stockOf(group, offering), (counts.get(stockOf(group, offering)) ?? 0) + 1);
+    for (const { group, offering } of asked) addCount(counts, stockOf(group, offering), 1);
     return this.all.flatMap((source) => {
       const stock = stockOf(source.group, source.offering.key);
       const hosts = counts.get(stock) ?? 0;
