@@ -11,6 +11,8 @@ import { notifierFor } from '../shared/notifications/webhook.ts';
 import { type Connection, type Functions, functionsOf } from '../shared/run/invocation.ts';
 import type { Question } from '../shared/run/request.ts';
 import { systemClock } from '../shared/run/system-clock.ts';
+import { historyStoreFor } from './history-store.ts';
+import { metricsSinkFor } from './metrics-sink.ts';
 
 /** What differs from cloud to cloud. */
 export interface Platform {
@@ -34,6 +36,7 @@ export function createFunctions(platform: Platform, env: NodeJS.ProcessEnv): Fun
     checkPools(settings(), platform.cloud);
     return platform.provider(settings());
   });
+  const history = once(() => historyStoreFor(settings(), async () => provider()));
   let connection: Connected | undefined;
 
   async function connect(signal: AbortSignal): Promise<Connected> {
@@ -46,7 +49,13 @@ export function createFunctions(platform: Platform, env: NodeJS.ProcessEnv): Fun
 
   /** Loaded on first use, as most instances are never asked anything. */
   async function answer(question: Question, role: Role, signal: AbortSignal): Promise<object> {
-    const asked = { settings: settings(), provider: provider(), role, connect: () => connect(signal) };
+    const asked = {
+      settings: settings(),
+      provider: provider(),
+      role,
+      history: history(),
+      connect: () => connect(signal),
+    };
     if ('why' in question) return (await import('./why.ts')).answerWhy(question.why, asked, signal);
     return (await import('./doctor.ts')).examine(asked, signal);
   }
@@ -62,6 +71,8 @@ export function createFunctions(platform: Platform, env: NodeJS.ProcessEnv): Fun
     settings,
     wake: once(() => platform.wake(settings())),
     notifier: () => notifierFor(settings(), (...given) => provider().readSecret(...given)),
+    history,
+    metrics: once(() => metricsSinkFor(settings(), env, async () => provider())),
     connect,
     answer,
   });

@@ -16,14 +16,22 @@ const MAY_IMPORT: Record<string, readonly string[]> = {
   'shared/scheduling/': [MODEL],
   [PLANNING]: PLANNER,
   'shared/explain/': PLANNER,
-  'shared/run/': PLANNER,
+  'shared/run/': [...PLANNER, 'shared/history/'],
   'shared/simulation/': [MODEL, 'shared/scheduling/'],
   'shared/kubernetes/objects/': [MODEL],
   'shared/kubernetes/': [MODEL, 'shared/kubernetes/objects/'],
   'shared/input/': [MODEL, 'shared/kubernetes/objects/'],
   'shared/clouds/common/': [MODEL],
   'shared/notifications/': [MODEL],
-  'functions/': [...WIRING, 'shared/notifications/', 'shared/kubernetes/objects/'],
+  'shared/prometheus/': [MODEL],
+  'shared/history/': [MODEL],
+  'functions/': [
+    ...WIRING,
+    'shared/notifications/',
+    'shared/prometheus/',
+    'shared/history/',
+    'shared/kubernetes/objects/',
+  ],
 };
 for (const cloud of Object.keys(SDKS)) {
   MAY_IMPORT[`shared/clouds/${cloud}/`] = [MODEL, 'shared/clouds/common/'];

@@ -2,12 +2,16 @@ import type { KubernetesCluster } from '../../shared/kubernetes/connect.ts';
 import type { Environment } from '../../shared/model/environment.ts';
 import { InputError } from '../../shared/model/errors.ts';
 import type { Cloud } from '../../shared/model/ports/cloud.ts';
+import type { HistoryStore } from '../../shared/model/ports/history.ts';
+import type { MetricsSink } from '../../shared/model/ports/metrics.ts';
 import type { Notifier } from '../../shared/model/ports/notifier.ts';
 import type { Provider } from '../../shared/model/ports/provider.ts';
 import { checkPools } from '../../shared/model/settings/pools.ts';
 import type { Settings } from '../../shared/model/settings/settings.ts';
 import { MINUTE } from '../../shared/model/time.ts';
 import { notifierFor } from '../../shared/notifications/webhook.ts';
+import { historyStoreFor } from '../history-store.ts';
+import { metricsSinkFor } from '../metrics-sink.ts';
 import type { LocalSources } from './setting-flags.ts';
 
 // The SDKs and the Kubernetes client load on first use, so that a plan from files starts without them.
@@ -33,6 +37,12 @@ export async function providerFor(settings: Settings, env: Environment): Promise
 
 export const liveNotifier = (settings: Settings, env: Environment): Notifier | undefined =>
   notifierFor(settings, async (...given) => (await providerFor(settings, env)).readSecret(...given));
+
+export const liveHistory = (settings: Settings, env: Environment): HistoryStore | undefined =>
+  historyStoreFor(settings, (cloud) => providerFor({ ...settings, cloud }, env));
+
+export const liveMetrics = (settings: Settings, env: Environment): MetricsSink | undefined =>
+  metricsSinkFor(settings, env, () => providerFor(settings, env));
 
 export interface LivePorts {
   readonly cluster: KubernetesCluster;

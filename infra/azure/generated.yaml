@@ -263,6 +263,8 @@ settings:
   - maintenance-lead-time
   - disruption-budget
   - quiet-hours
+  - history
+  - prometheus-remote-write
 rbac:
   groups: |
     metadata:

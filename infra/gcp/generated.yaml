@@ -188,6 +188,8 @@ settings:
   - maintenance-lead-time
   - disruption-budget
   - quiet-hours
+  - history
+  - prometheus-remote-write
 rbac:
   groups: |
     metadata:

@@ -46,6 +46,8 @@ export interface Deployment {
   connect(signal: AbortSignal): Promise<Connection>;
   wake(): Wake;
   notifier(): Notifier | undefined;
+  history?(): Ports['history'];
+  metrics?(): Ports['metrics'];
   /** Reads, and never writes. Absent where nobody can send an event. */
   answer?(question: Question, role: Role, signal: AbortSignal): Promise<object>;
 }
@@ -56,6 +58,7 @@ interface Call extends Omit<Invocation, 'event'> {
   readonly settings: Settings;
   readonly notices?: readonly Notice[];
   readonly woken?: boolean;
+  readonly byHand?: boolean;
 }
 
 /** The run's last log line has already said so. */
@@ -105,12 +108,19 @@ export function functionsOf(deployment: Deployment): Functions {
 
   async function scaleOrReap(
     role: Role,
-    { settings, runId, timeLimit, telemetry, notices, woken }: Call,
+    { settings, runId, timeLimit, telemetry, notices, woken, byHand }: Call,
   ): Promise<RunResult> {
     const { timeLeft, ...connection } = await connect(timeLimit);
-    const ports = { ...connection, clock, telemetry, notifier: deployment.notifier() };
+    const ports = {
+      ...connection,
+      clock,
+      telemetry,
+      notifier: deployment.notifier(),
+      history: deployment.history?.(),
+      metrics: deployment.metrics?.(),
+    };
     const result = await deployment.run(
-      { role, settings, runId, timeLimit: timeLeft, dryJournals, notices, woken },
+      { role, settings, runId, timeLimit: timeLeft, dryJournals, notices, woken, byHand },
       ports,
     );
     if (hasFailed(result)) throw new FailedSteps(result);
@@ -168,6 +178,7 @@ export function functionsOf(deployment: Deployment): Functions {
         ...invocation,
         telemetry,
         settings,
+        byHand: request.dryRun,
         ...(trigger.kind === 'Look' && { notices: trigger.notices, woken: trigger.woken }),
       };
       return await (name === 'watcher' ? watch(call) : scaleOrReap(name, call));

@@ -1,6 +1,8 @@
 import type { Clock } from '../model/ports/clock.ts';
 import type { Cloud } from '../model/ports/cloud.ts';
 import type { Cluster } from '../model/ports/cluster.ts';
+import type { HistoryStore } from '../model/ports/history.ts';
+import type { MetricsSink } from '../model/ports/metrics.ts';
 import type { Notifier } from '../model/ports/notifier.ts';
 import type { Reporting } from '../model/ports/reporting.ts';
 import type { Telemetry } from '../model/ports/telemetry.ts';
@@ -11,4 +13,6 @@ export interface Ports {
   readonly clock: Clock;
   readonly telemetry: Telemetry;
   readonly notifier?: Notifier;
+  readonly history?: HistoryStore;
+  readonly metrics?: MetricsSink;
 }

@@ -29,6 +29,8 @@ export interface RunRequest {
   readonly woken?: boolean;
   /** Started by `davit scale` or `davit reap`, and not by a deployment. */
   readonly byCommand?: boolean;
+  /** A person asked a deployment for this dry run. */
+  readonly byHand?: boolean;
   readonly dryJournals?: DryJournals;
 }
 

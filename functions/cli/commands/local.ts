@@ -1,11 +1,12 @@
 import type { Command } from 'commander';
 import { loadSettings } from '../../../shared/input/settings.ts';
+import { once } from '../../../shared/model/once.ts';
 import type { Telemetry } from '../../../shared/model/ports/telemetry.ts';
 import { formatInstant } from '../../../shared/model/time.ts';
 import { runLocally } from '../../../shared/run/local.ts';
 import { systemClock } from '../../../shared/run/system-clock.ts';
 import { type AddCommand, type Context, examples } from '../command.ts';
-import { connectLive, liveNotifier, TIME_LIMIT } from '../live.ts';
+import { connectLive, liveHistory, liveMetrics, liveNotifier, TIME_LIMIT } from '../live.ts';
 import { sourcesOf, withSettings } from '../setting-flags.ts';
 import { telemetryOf } from '../terminal.ts';
 
@@ -30,6 +31,8 @@ export const addLocal: AddCommand = (program, context) => {
         settings: () => settings,
         connect: async () => connection,
         notifier: () => liveNotifier(settings, local.env),
+        history: once(() => liveHistory(settings, local.env)),
+        metrics: once(() => liveMetrics(settings, local.env)),
       };
       await runLocally(deployment, json ? telemetryOf(context, true) : readableLog(context), stop.signal);
     });

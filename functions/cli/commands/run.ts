@@ -7,7 +7,7 @@ import { run } from '../../../shared/run/run.ts';
 import { systemClock } from '../../../shared/run/system-clock.ts';
 import { type AddCommand, examples } from '../command.ts';
 import { type OutputFlags, withOutput } from '../flags.ts';
-import { connectLive, liveNotifier, TIME_LIMIT } from '../live.ts';
+import { connectLive, liveHistory, liveMetrics, liveNotifier, TIME_LIMIT } from '../live.ts';
 import { sourcesOf, withSettings } from '../setting-flags.ts';
 import { printJson, styleOf, telemetryOf, withProgress } from '../terminal.ts';
 
@@ -35,6 +35,8 @@ const addRun =
             clock: systemClock,
             telemetry,
             notifier: liveNotifier(settings, local.env),
+            history: liveHistory(settings, local.env),
+            metrics: liveMetrics(settings, local.env),
           });
         });
         // The verdicts on pods and nodes tell of what the scaler does, and would read as this run's doing.

@@ -2,7 +2,9 @@ import * as z from 'zod';
 import { GENERAL_SETTINGS } from './general.ts';
 import { GROWING_SETTINGS } from './growing.ts';
 import { HEALTH_SETTINGS } from './health.ts';
+import { HISTORY_SETTINGS } from './history.ts';
 import { POOL_SETTINGS } from './pools.ts';
+import { PROMETHEUS_SETTINGS } from './prometheus.ts';
 import { READINESS_SETTINGS, REPLACING_SETTINGS } from './saving.ts';
 import type { Setting } from './setting.ts';
 import { SHRINKING_SETTINGS } from './shrinking.ts';
@@ -15,6 +17,8 @@ export const SETTING_SECTIONS = {
   'Health and reaping': HEALTH_SETTINGS,
   'Headroom and schedules': READINESS_SETTINGS,
   'Replacing nodes': REPLACING_SETTINGS,
+  History: HISTORY_SETTINGS,
+  Prometheus: PROMETHEUS_SETTINGS,
 };
 
 export const SETTINGS = {
@@ -25,6 +29,8 @@ export const SETTINGS = {
   ...HEALTH_SETTINGS,
   ...READINESS_SETTINGS,
   ...REPLACING_SETTINGS,
+  ...HISTORY_SETTINGS,
+  ...PROMETHEUS_SETTINGS,
 };
 
 export type SettingName = keyof typeof SETTINGS;

@@ -1,3 +1,4 @@
+import type { Closing } from '../../model/closing.ts';
 import type { Finding, Role, RunResult } from '../../model/plan.ts';
 import type { Settings } from '../../model/settings/settings.ts';
 import type { Snapshot } from '../../model/snapshot.ts';
@@ -10,6 +11,8 @@ export interface FinishedRun {
   readonly result: RunResult;
   readonly now: Instant;
   readonly byCommand?: boolean;
+  /** Set by the report, before anything is told. */
+  readonly closings?: readonly Closing[];
 }
 
 const REAPERS_FINDINGS: readonly Finding['reason'][] = ['ReaperDeclined', 'GroupKeepsFailing'];
