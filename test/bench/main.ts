@@ -1,4 +1,4 @@
-// Usage: npm run bench [-- PART ...]    It ends with status 1 if a target is missed. docs/performance.md has the method.
+// Usage: npm run bench [-- PART ...]    It ends with status 1 if a target is missed. docs/measurements.md has the method.
 import { execFileSync } from 'node:child_process';
 import { cpus } from 'node:os';
 import { serverFile } from '../support/servers/processes.ts';

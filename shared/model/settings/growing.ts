@@ -56,7 +56,7 @@ export const GROWING_SETTINGS = {
   'max-planning-steps': setting(
     integer(1000),
     30_000_000,
-    'The work that a run spends on planning pending pods before it leaves some to later runs. The default takes a few seconds of one core. See [performance](performance.md#how-much-one-run-plans).',
+    'The work that a run spends on planning pending pods before it leaves some to later runs. The default takes a few seconds of one core. See [limits](limits.md#how-much-one-run-plans).',
   ),
   'cores-total': setting(range, '0:320000', 'The least and most cores in the cluster.'),
   'memory-total': setting(range, '0:6400000', 'The least and most memory in the cluster, in GiB.'),
