@@ -1,21 +1,22 @@
 import { ConflictError } from '../model/errors.ts';
+import type { RecordedPlan } from '../model/history.ts';
 import { damageFinding } from '../model/memory-faults.ts';
 import type { Notice } from '../model/notice.ts';
-import { ACTIONS, emptyPlan, type Finding, type Outcome, type Plan, type Role, type RunResult } from '../model/plan.ts';
+import { ACTIONS, emptyPlan, type Finding, type Outcome, type Role, type RunResult } from '../model/plan.ts';
 import type { Settings } from '../model/settings/settings.ts';
 import type { Millis } from '../model/time.ts';
 import { plan as planFrom } from '../planning/plan.ts';
-import { act } from './act/act.ts';
-import { outcomeOf } from './act/acting.ts';
+import { type CarriedOut, carryOut, planOfRun } from './carry-out.ts';
 import { type Deadlines, deadlinesFor } from './deadlines.ts';
 import { type Decision, decideReaping, decideScaling } from './decide.ts';
 import { acquireLease, Lease, type Yielded } from './lease.ts';
-import { MemoryKeeper, type RecalledMemory } from './memory-keeper.ts';
+import { MemoryKeeper } from './memory-keeper.ts';
 import { areServed, receiveNotices } from './notices.ts';
 import { observeAll } from './observe.ts';
 import type { Ports } from './ports.ts';
 import type { FinishedRun } from './report/finished-run.ts';
-import { type DryJournals, reportDryRun, reportLiveRun } from './report/report.ts';
+import { publish } from './report/publish.ts';
+import { type DryJournals, type Report, reportDryRun, reportLiveRun } from './report/report.ts';
 import { summaryLine } from './report/summary.ts';
 
 export interface RunRequest {
@@ -34,8 +35,20 @@ export interface RunRequest {
   readonly dryJournals?: DryJournals;
 }
 
-function withDamage(plan: Plan, { damage }: RecalledMemory): Plan {
-  return damage === undefined ? plan : { ...plan, findings: [...plan.findings, damageFinding(damage)] };
+function finish(request: RunRequest, { decisions, outcomes }: CarriedOut): FinishedRun {
+  const { runId, role, settings, byCommand, notices } = request;
+  const plans = decisions.map(({ snapshot, recalled, now, plan }) => ({
+    snapshot,
+    memory: recalled.memory,
+    now,
+    notices,
+    plan,
+  }));
+  const { snapshot, now, recalled } = decisions.at(-1) as Decision;
+  const plan = planOfRun(decisions);
+  const findings = recalled.damage === undefined ? plan.findings : [...plan.findings, damageFinding(recalled.damage)];
+  const result = { ...plan, findings, dryRun: settings['dry-run'], outcomes };
+  return { runId, role, settings, snapshot, now, byCommand, result, plans: plans as [RecordedPlan] };
 }
 
 function leaveToOtherRun({ holder, superseded }: Yielded, { cluster, telemetry }: Ports): RunResult {
@@ -47,72 +60,14 @@ function leaveToOtherRun({ holder, superseded }: Yielded, { cluster, telemetry }
   return { ...emptyPlan(cluster.now()), findings: [finding], dryRun: false, outcomes: [] };
 }
 
-async function dryRun(request: RunRequest, deadlines: Deadlines, ports: Ports): Promise<FinishedRun> {
-  const { role, settings, notices } = request;
+async function dryRun(request: RunRequest, deadlines: Deadlines, took: () => Millis, ports: Ports): Promise<Report> {
+  const { role, settings, notices, dryJournals } = request;
   const { recalled, snapshot, memory, now } = await observeAll(ports, deadlines.signalFor('working'));
-  const { plan } = planFrom({ snapshot, memory, settings, now, role, notices });
-  const finished = {
-    role,
-    settings,
-    snapshot,
-    now,
-    result: { ...withDamage(plan, recalled), dryRun: true, outcomes: [] },
-  };
-  reportDryRun(finished, ports, request.dryJournals);
-  return finished;
-}
-
-/** Two for spot, one for on-demand, and one more. */
-const MOST_PLANS = 4;
-
-/**
- * A launch that the cloud answers at once may come short. Its offerings are then backed off, and the run plans again.
- * Returns the last decision, with the growth of the earlier ones added to its plan.
- */
-async function carryOut(
-  decision: Decision,
-  request: RunRequest,
-  lease: Lease,
-  deadlines: Deadlines,
-  ports: Ports,
-  plansLeft = MOST_PLANS - 1,
-): Promise<[Decision, Outcome[]]> {
-  const { recalled, snapshot, plan, memory } = decision;
-  const keeper = new MemoryKeeper(recalled, ports.cluster.memory, lease.signal);
-  await lease.confirm();
-  await keeper.keep(memory);
-  const lastStart = deadlines.endOf('starting');
-  let plansAgain = false;
-  const outcomes = await act(
-    plan,
-    { ...ports, settings: request.settings, snapshot, lease, keeper, lastStart },
-    (grown) => {
-      plansAgain = plansLeft > 0 && ports.clock.now() < lastStart && grown.some(({ isShort }) => isShort);
-      return plansAgain;
-    },
-  );
-  if (!plansAgain) return [decision, outcomes];
-  try {
-    // This plan's drains were not begun, so the next must still find the nodes that were bought for them.
-    const { replacing = {} } = recalled.memory;
-    const undrained = Object.entries(replacing).filter(([name]) => plan.remove.some(({ node }) => node === name));
-    if (undrained.length > 0)
-      await keeper.keep({
-        ...keeper.memory,
-        replacing: { ...Object.fromEntries(undrained), ...keeper.memory.replacing },
-      });
-    const next = await decideScaling(request, ports, lease.signal);
-    const [last, later] = await carryOut(next, request, lease, deadlines, ports, plansLeft - 1);
-    const growth = { grow: [...plan.grow, ...last.plan.grow], launch: [...plan.launch, ...last.plan.launch] };
-    // A run's sizes are those from before its growth.
-    const sizeOf = (name: string): number | undefined => plan.groups.find(({ group }) => group === name)?.targetSize;
-    const groups = last.plan.groups.map((each) => ({ ...each, targetSize: sizeOf(each.group) ?? each.targetSize }));
-    return [{ ...last, plan: { ...last.plan, ...growth, groups } }, [...outcomes, ...later]];
-  } catch (error) {
-    // What was launched must still be reported.
-    const { action, subject, group } = outcomes.find(({ isShort }) => isShort) as Outcome;
-    return [decision, [...outcomes, outcomeOf({ action, subject, group }, error)]];
-  }
+  const decision = { recalled, snapshot, now, ...planFrom({ snapshot, memory, settings, now, role, notices }) };
+  const finished = finish(request, { decisions: [decision], outcomes: [] });
+  const report = reportDryRun(finished, dryJournals?.get(role) ?? {}, took(), ports);
+  dryJournals?.set(role, report.status);
+  return report;
 }
 
 /** A run that stored its memory since this one looked has noted the same VMs, so a conflict loses nothing. */
@@ -133,36 +88,31 @@ async function liveRun(
   ahead: Decision | undefined,
   lease: Lease,
   deadlines: Deadlines,
+  took: () => Millis,
   ports: Ports,
-): Promise<FinishedRun> {
-  const { role, settings, byCommand } = request;
+): Promise<Report> {
   const isIdle = ahead && ACTIONS.every((action) => ahead.plan[action].length === 0);
-  const decide = role === 'scaler' ? decideScaling : decideReaping;
-  const [decision, outcomes] = isIdle
-    ? [ahead, await noteJoiningVms(ahead, lease, ports)]
+  const decide = request.role === 'scaler' ? decideScaling : decideReaping;
+  const done: CarriedOut = isIdle
+    ? { decisions: [ahead], outcomes: await noteJoiningVms(ahead, lease, ports) }
     : await carryOut(await decide(request, ports, lease.signal, ahead?.snapshot), request, lease, deadlines, ports);
-
-  const { recalled, snapshot, now } = decision;
-  const finished = {
-    role,
-    settings,
-    snapshot,
-    now,
-    byCommand,
-    result: { ...withDamage(decision.plan, recalled), dryRun: false, outcomes },
-  };
-  await reportLiveRun(finished, ports, deadlines.signalFor('reporting'));
-  return finished;
+  return reportLiveRun(finish(request, done), took(), ports, deadlines.signalFor('reporting'));
 }
 
 /** One run of the scaler or the reaper. It throws when it cannot see; a write that fails is among its outcomes. */
-export async function run(given: RunRequest, ports: Ports): Promise<RunResult> {
+export async function run(given: RunRequest, allPorts: Ports): Promise<RunResult> {
+  // A dry run by hand writes nothing at all.
+  const isSilent = given.settings['dry-run'] && (given.byHand || given.byCommand);
+  const ports = isSilent ? { ...allPorts, history: undefined, metrics: undefined } : allPorts;
   const { clock, telemetry } = ports;
   const startedAt = clock.now();
+  const took = (): Millis => clock.now() - startedAt;
   const deadlines = deadlinesFor(given.timeLimit, clock);
-  const conclude = (finished: FinishedRun): RunResult => {
-    telemetry.log(summaryLine(finished, clock.now() - startedAt));
-    return finished.result;
+  const conclude = async (report: Report): Promise<RunResult> => {
+    const lastLine = summaryLine(report.run, took());
+    await publish(report, deadlines.endOf('releasing'), ports);
+    telemetry.log(lastLine);
+    return report.run.result;
   };
 
   const { notices = [], settings } = given;
@@ -175,7 +125,7 @@ export async function run(given: RunRequest, ports: Ports): Promise<RunResult> {
     return { ...emptyPlan(ports.cluster.now()), dryRun: settings['dry-run'], outcomes: [] };
   }
   const request = { ...given, notices: carried };
-  if (settings['dry-run']) return conclude(await dryRun(request, deadlines, ports));
+  if (settings['dry-run']) return conclude(await dryRun(request, deadlines, took, ports));
 
   // Pending pods wait while the reaper holds the Lease, so it does its reading first.
   const ahead =
@@ -190,7 +140,7 @@ export async function run(given: RunRequest, ports: Ports): Promise<RunResult> {
   );
   if (!(lease instanceof Lease)) return leaveToOtherRun(lease, ports);
   return conclude(
-    await liveRun(request, ahead, lease, deadlines, ports).finally(() =>
+    await liveRun(request, ahead, lease, deadlines, took, ports).finally(() =>
       lease.release(deadlines.signalFor('releasing')),
     ),
   );

@@ -1,16 +1,24 @@
 import type { Closing } from '../../model/closing.ts';
+import type { HistoryEntry, RunRecord } from '../../model/history.ts';
 import type { Finding, Role, RunResult } from '../../model/plan.ts';
 import type { Settings } from '../../model/settings/settings.ts';
 import type { Snapshot } from '../../model/snapshot.ts';
 import type { Instant } from '../../model/time.ts';
 
+/** The data of the status ConfigMap. */
+export type StatusData = Readonly<Record<string, string>>;
+
 export interface FinishedRun {
+  readonly runId: string;
   readonly role: Role;
   readonly settings: Settings;
   readonly snapshot: Snapshot;
   readonly result: RunResult;
   readonly now: Instant;
+  readonly plans: RunRecord['plans'];
   readonly byCommand?: boolean;
+  /** In a trial. */
+  readonly differences?: readonly HistoryEntry[];
   /** Set by the report, before anything is told. */
   readonly closings?: readonly Closing[];
 }
