@@ -1,22 +1,19 @@
 import { ConflictError } from '../model/errors.ts';
-import type { RecordedPlan } from '../model/history.ts';
-import { damageFinding } from '../model/memory-faults.ts';
 import type { Notice } from '../model/notice.ts';
 import { ACTIONS, emptyPlan, type Finding, type Outcome, type Role, type RunResult } from '../model/plan.ts';
 import type { Settings } from '../model/settings/settings.ts';
 import type { Millis } from '../model/time.ts';
-import { plan as planFrom } from '../planning/plan.ts';
-import { type CarriedOut, carryOut, planOfRun } from './carry-out.ts';
+import { type CarriedOut, carryOut } from './carry-out.ts';
 import { type Deadlines, deadlinesFor } from './deadlines.ts';
 import { type Decision, decideReaping, decideScaling } from './decide.ts';
+import { dryRun } from './dry-run.ts';
+import { finish } from './finish.ts';
 import { acquireLease, Lease, type Yielded } from './lease.ts';
 import { MemoryKeeper } from './memory-keeper.ts';
 import { areServed, receiveNotices } from './notices.ts';
-import { observeAll } from './observe.ts';
 import type { Ports } from './ports.ts';
-import type { FinishedRun } from './report/finished-run.ts';
 import { publish } from './report/publish.ts';
-import { type DryJournals, type Report, reportDryRun, reportLiveRun } from './report/report.ts';
+import { type DryJournals, type Report, reportLiveRun } from './report/report.ts';
 import { summaryLine } from './report/summary.ts';
 
 export interface RunRequest {
@@ -35,22 +32,6 @@ export interface RunRequest {
   readonly dryJournals?: DryJournals;
 }
 
-function finish(request: RunRequest, { decisions, outcomes }: CarriedOut): FinishedRun {
-  const { runId, role, settings, byCommand, notices } = request;
-  const plans = decisions.map(({ snapshot, recalled, now, plan }) => ({
-    snapshot,
-    memory: recalled.memory,
-    now,
-    notices,
-    plan,
-  }));
-  const { snapshot, now, recalled } = decisions.at(-1) as Decision;
-  const plan = planOfRun(decisions);
-  const findings = recalled.damage === undefined ? plan.findings : [...plan.findings, damageFinding(recalled.damage)];
-  const result = { ...plan, findings, dryRun: settings['dry-run'], outcomes };
-  return { runId, role, settings, snapshot, now, byCommand, result, plans: plans as [RecordedPlan] };
-}
-
 function leaveToOtherRun({ holder, superseded }: Yielded, { cluster, telemetry }: Ports): RunResult {
   const message = superseded
     ? `${holder ? `Run ${holder}` : 'Another run'} began after this one was triggered, and does its work.`
@@ -58,16 +39,6 @@ function leaveToOtherRun({ holder, superseded }: Yielded, { cluster, telemetry }
   const finding: Finding = { severity: superseded ? 'info' : 'warning', reason: 'LeftToOtherRun', message };
   telemetry.log({ severity: finding.severity, message, fields: { reason: finding.reason } });
   return { ...emptyPlan(cluster.now()), findings: [finding], dryRun: false, outcomes: [] };
-}
-
-async function dryRun(request: RunRequest, deadlines: Deadlines, took: () => Millis, ports: Ports): Promise<Report> {
-  const { role, settings, notices, dryJournals } = request;
-  const { recalled, snapshot, memory, now } = await observeAll(ports, deadlines.signalFor('working'));
-  const decision = { recalled, snapshot, now, ...planFrom({ snapshot, memory, settings, now, role, notices }) };
-  const finished = finish(request, { decisions: [decision], outcomes: [] });
-  const report = reportDryRun(finished, dryJournals?.get(role) ?? {}, took(), ports);
-  dryJournals?.set(role, report.status);
-  return report;
 }
 
 /** A run that stored its memory since this one looked has noted the same VMs, so a conflict loses nothing. */
@@ -125,7 +96,7 @@ export async function run(given: RunRequest, allPorts: Ports): Promise<RunResult
     return { ...emptyPlan(ports.cluster.now()), dryRun: settings['dry-run'], outcomes: [] };
   }
   const request = { ...given, notices: carried };
-  if (settings['dry-run']) return conclude(await dryRun(request, deadlines, took, ports));
+  if (settings['dry-run']) return conclude(await dryRun(request, took, ports, deadlines.signalFor('working')));
 
   // Pending pods wait while the reaper holds the Lease, so it does its reading first.
   const ahead =

@@ -12,6 +12,9 @@ interface RunOptions {
   settings?: object;
   timeLimit?: number;
   woken?: boolean;
+  byHand?: boolean;
+  /** More ports, such as `history`. */
+  ports?: object;
   notices?: Notice[];
   /** Stands before every call: `(call, send, clock) => send()`. It may throw, wait, change the world or kill `clock`. */
   intercept?: (call: Call, send: () => Promise<unknown>, clock) => Promise<unknown>;
@@ -28,7 +31,15 @@ export async function simulate(spec: WorldSpec, written = {}) {
   /** Starts a run without letting time pass, and promises its `Ending`. */
   function start(
     role: Role,
-    { settings, notices, woken, timeLimit = MINUTE, intercept = (_call, send) => send() }: RunOptions = {},
+    {
+      settings,
+      notices,
+      woken,
+      byHand,
+      ports: more,
+      timeLimit = MINUTE,
+      intercept = (_call, send) => send(),
+    }: RunOptions = {},
   ) {
     const carrier = (sender) => {
       const carry = reliableCarrier(world, sender);
@@ -42,10 +53,13 @@ export async function simulate(spec: WorldSpec, written = {}) {
       runId: `run-${++runs}`,
       timeLimit,
       woken,
+      byHand,
       notices,
       settings: settingsSchema.parse({ ...written, ...settings }),
     };
-    return invoke(world, { timeLimit, carrier, log: (line) => logs.push(line) }, (ports) => run(request, ports));
+    return invoke(world, { timeLimit, carrier, log: (line) => logs.push(line) }, (ports) =>
+      run(request, { ...ports, ...more }),
+    );
   }
 
   const scale = (options?: RunOptions) => resultOf(world, start('scaler', options));

@@ -36,6 +36,20 @@ export class Outbox {
     }
   }
 
+  /** What was last added under the key, whether or not it has been sent. */
+  async read(key: string, now: Instant, signal: AbortSignal): Promise<Uint8Array | undefined> {
+    if (this.#unsent.has(key)) return this.#unsent.get(key);
+    if (now < this.#restsUntil) throw new Error('The store failed a moment ago.');
+    return this.#store.get(key, signal).catch((error) => {
+      throw new Error(this.#rest(error, now, signal));
+    });
+  }
+
+  #rest(error: unknown, now: Instant, signal: AbortSignal): string {
+    this.#restsUntil = now + REST;
+    return signal.aborted ? 'The store did not answer in time.' : describeError(error);
+  }
+
   /** Throws if something is left, which a later call sends. */
   async send(now: Instant, signal: AbortSignal): Promise<void> {
     if (now < this.#restsUntil) return;
@@ -47,8 +61,7 @@ export class Outbox {
         if (this.#unsent.get(key) === bytes) this.#unsent.delete(key);
       });
     } catch (error) {
-      this.#restsUntil = now + REST;
-      const why = signal.aborted ? 'The store did not answer in time.' : describeError(error);
+      const why = this.#rest(error, now, signal).replace(/\.?$/, '.');
       throw new Error(`${why} A later run of this process sends the ${count(this.#unsent.size, 'object')} again.`);
     }
   }

@@ -5,7 +5,8 @@ import { pushMetrics } from '../metrics/metrics.ts';
 import type { Ports } from '../ports.ts';
 import { type Report, warnOf } from './report.ts';
 
-const MOST_WAIT = 3 * SECOND;
+/** For a store or for Prometheus. */
+export const MOST_WAIT = 3 * SECOND;
 
 /** Sends a run to the history and to Prometheus. It comes after all else, so that neither can hold up any scaling. */
 export async function publish({ run, recording, status }: Report, deadline: Instant, ports: Ports): Promise<void> {

@@ -1,0 +1,41 @@
+import { sealTrial, trialKey } from '../history/trial.ts';
+import type { Millis } from '../model/time.ts';
+import { plan } from '../planning/plan.ts';
+import { type Finishing, finish } from './finish.ts';
+import { compare } from './history/differences.ts';
+import { Outbox } from './history/outbox.ts';
+import { asIfLive, readersFor, recallTrial, trialMemory } from './history/trial.ts';
+import { observeAll } from './observe.ts';
+import type { Ports } from './ports.ts';
+import { type DryJournals, type Report, reportDryRun } from './report/report.ts';
+
+/** Observes, plans and logs. With a history it is a trial, which keeps its memory there. */
+export async function dryRun(
+  request: Finishing & { readonly dryJournals?: DryJournals },
+  took: () => Millis,
+  ports: Ports,
+  signal: AbortSignal,
+): Promise<Report> {
+  const { role, settings, notices, dryJournals } = request;
+  const outbox = ports.history && Outbox.of(ports.history);
+  const trial = outbox && (await recallTrial(role, outbox, ports));
+  const look = trial
+    ? asIfLive(await observeAll(readersFor(trial, ports), signal), trial)
+    : await observeAll(ports, signal);
+  const { recalled, snapshot, memory, now } = look;
+  const input = { snapshot, memory, settings, now, role, notices };
+  const decision = { recalled, snapshot, now, ...plan(input) };
+  const finished = finish(request, { decisions: [decision], outcomes: [] });
+
+  if (!trial) {
+    const report = reportDryRun(finished, dryJournals?.get(role) ?? {}, took(), { ...ports, history: undefined });
+    dryJournals?.set(role, report.status);
+    // The trial's counters are in the store that is down, and others must not stand in for them.
+    return outbox ? { run: report.run } : report;
+  }
+  const { differences, nodes = {}, groups = {} } = role === 'scaler' ? compare(input, decision.plan, trial) : {};
+  const report = reportDryRun({ ...finished, differences }, trial.status, took(), ports);
+  const next = { at: now, memory: trialMemory(decision.memory), status: report.status, nodes, groups };
+  outbox.add(trialKey(role), sealTrial(next));
+  return report;
+}
