@@ -60,7 +60,7 @@ export async function carryOut(
 }
 
 /** A run's plans as one: the last, with the growth of all and the sizes from before it. */
-export function planOfRun(decisions: CarriedOut['decisions']): Plan {
+export function planOfRun(decisions: readonly Pick<Decision, 'plan'>[]): Plan {
   const plans = decisions.map(({ plan }) => plan);
   const last = plans.at(-1) as Plan;
   if (plans.length === 1) return last;

@@ -12,6 +12,8 @@ export interface Decision extends Omit<Look, 'lag'> {
   readonly plan: Plan;
   /** The next memory. */
   readonly memory: Memory;
+  /** A cache named the pending pods, so some may be missing. */
+  readonly pendingMayLag?: boolean;
 }
 
 const NO_PODS: Pods = { pendingPods: [], workloads: 'NotRead', quotas: [] };
@@ -32,7 +34,8 @@ export async function decideScaling(
     if (lessLag) return planWith(lessLag);
     const read = seen.snapshot.workloads === 'NotRead' ? (['pending'] as const) : (['pending', 'running'] as const);
     const confirmed = read.filter((pods) => !lag[pods]);
-    return { ...seen, recalled, plan: decision.plan, memory: withConfirmation(decision.memory, confirmed, seen.now) };
+    const memory = withConfirmation(decision.memory, confirmed, seen.now);
+    return { ...seen, recalled, plan: decision.plan, memory, pendingMayLag: lag.pending };
   }
 
   return planWith({ pending: true, running: true });

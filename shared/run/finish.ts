@@ -19,9 +19,19 @@ export function finish(request: Finishing, { decisions, outcomes }: CarriedOut):
     plan,
   });
   const [first, ...later] = decisions;
-  const { snapshot, now, recalled } = later.at(-1) ?? first;
+  const { snapshot, now, recalled, pendingMayLag } = later.at(-1) ?? first;
   const plan = planOfRun(decisions);
   const findings = recalled.damage === undefined ? plan.findings : [...plan.findings, damageFinding(recalled.damage)];
   const result = { ...plan, findings, dryRun: settings['dry-run'], outcomes };
-  return { runId, role, settings, snapshot, now, byCommand, result, plans: [recorded(first), ...later.map(recorded)] };
+  return {
+    runId,
+    role,
+    settings,
+    snapshot,
+    now,
+    byCommand,
+    pendingMayLag,
+    result,
+    plans: [recorded(first), ...later.map(recorded)],
+  };
 }

@@ -69,7 +69,7 @@ function withClosings(actions: readonly HistoryEntry[], { closings = [] }: Finis
     const step = providerID === undefined ? undefined : (done.get(subject) ?? done.get(`vm/${providerID}`));
     merged.add(step);
     const { action, status } = step ?? {};
-    const figures = { ...closing, others: undefined };
+    const figures = { ...closing, others: undefined, uids: undefined };
     return { subject, others, kind: 'closing', reason, message, group, action, status, closing: figures };
   });
   return [...actions.filter((entry) => !merged.has(entry)), ...entries];

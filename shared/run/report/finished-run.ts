@@ -17,6 +17,8 @@ export interface FinishedRun {
   readonly now: Instant;
   readonly plans: RunRecord['plans'];
   readonly byCommand?: boolean;
+  /** A cache named the pending pods, so some may be missing. */
+  readonly pendingMayLag?: boolean;
   /** In a trial. */
   readonly differences?: readonly HistoryEntry[];
   /** Set by the report, before anything is told. */

@@ -1,5 +1,7 @@
+import { isDeepStrictEqual } from 'node:util';
 import { describeError } from '../../model/errors.ts';
-import type { Telemetry } from '../../model/ports/telemetry.ts';
+import type { ClusterEvent } from '../../model/ports/reporting.ts';
+import type { LogLine, Telemetry } from '../../model/ports/telemetry.ts';
 import type { Millis } from '../../model/time.ts';
 import { closingsOf } from '../closings/closings.ts';
 import { type Recording, recordingOf } from '../history/recording.ts';
@@ -23,6 +25,13 @@ export interface Report {
   readonly status?: StatusData;
 }
 
+interface Draft extends Report {
+  readonly status: StatusData;
+  readonly lines: readonly LogLine[];
+  readonly events: readonly ClusterEvent[];
+  readonly notification?: string;
+}
+
 /** The run's work is done, so trouble with telling of it is a warning and no failure. */
 export const warnOf =
   (what: string, telemetry: Telemetry) =>
@@ -31,25 +40,54 @@ export const warnOf =
     return undefined;
   };
 
-function logDecisions(given: FinishedRun, earlier: StatusData | undefined, took: Millis, ports: Ports) {
-  const { closings, kept } = closingsOf(given, earlier);
-  const run = { ...given, closings };
+/** All that a run has to say, and the status that notes it as said. */
+function draftOf(run: FinishedRun, earlier: StatusData | undefined, took: Millis, ports: Ports): Draft {
   const journal = new Journal(earlier?.[`${run.role}-journal`], run.now);
-  for (const line of decisionLines(run, journal)) ports.telemetry.log(line);
+  const isLive = !run.result.dryRun;
+  const lines = decisionLines(run, journal);
+  const events = isLive ? eventsOf(run, journal) : [];
+  const notification = isLive && ports.notifier ? notificationOf(run, journal) : undefined;
   const recording = ports.history && recordingOf(run, earlier);
-  const counters = ports.metrics && countersAfter(run, earlier, took);
-  return { run, journal, recording, kept: { ...kept, ...recording?.kept, ...counters } };
+  const status = {
+    ...(isLive ? statusData(run, earlier ?? {}) : earlier),
+    ...recording?.kept,
+    ...(ports.metrics && countersAfter(run, earlier, took)),
+    [`${run.role}-journal`]: journal.text,
+  };
+  return { run, recording, status, lines, events, notification };
 }
 
 /** It only logs. The caller keeps the status. */
-export function reportDryRun(
-  given: FinishedRun,
-  earlier: StatusData,
-  took: Millis,
-  ports: Ports,
-): Required<Pick<Report, 'status'>> & Report {
-  const { run, journal, recording, kept } = logDecisions(given, earlier, took, ports);
-  return { run, recording, status: { ...earlier, ...kept, [`${run.role}-journal`]: journal.text } };
+export function reportDryRun(given: FinishedRun, earlier: StatusData, took: Millis, ports: Ports): Draft {
+  const { closings, kept } = closingsOf(given, earlier);
+  const draft = draftOf({ ...given, closings }, earlier, took, ports);
+  for (const line of draft.lines) ports.telemetry.log(line);
+  return { ...draft, status: { ...draft.status, ...kept } };
+}
+
+async function tell({ lines, events, notification }: Draft, ports: Ports, signal: AbortSignal): Promise<void> {
+  const { cluster, telemetry, notifier } = ports;
+  for (const line of lines) telemetry.log(line);
+  await Promise.all([
+    events.length > 0 && cluster.emitEvents(events, signal).catch(warnOf('write Events', telemetry)),
+    notification && notifier?.notify(notification, signal).catch(warnOf('send a notification', telemetry)),
+  ]);
+}
+
+/** Gives the status once it is stored. A write whose reply was lost may have been, so that is looked up. */
+async function store(
+  status: StatusData,
+  version: string | undefined,
+  { cluster, telemetry }: Ports,
+  signal: AbortSignal,
+): Promise<StatusData | undefined> {
+  try {
+    await cluster.status.write(status, version, signal);
+    return status;
+  } catch (error) {
+    const found = await cluster.status.read(signal).catch(() => undefined);
+    return isDeepStrictEqual(found?.value, status) ? status : warnOf('write the status ConfigMap', telemetry)(error);
+  }
 }
 
 export async function reportLiveRun(
@@ -58,20 +96,14 @@ export async function reportLiveRun(
   ports: Ports,
   signal: AbortSignal,
 ): Promise<Report> {
-  const { cluster, telemetry, notifier } = ports;
-  const stored = await cluster.status
+  const stored = await ports.cluster.status
     .read(signal)
-    .then((found) => found ?? { value: {}, version: undefined }, warnOf('read the status ConfigMap', telemetry));
-  const { run, journal, recording, kept } = logDecisions(given, stored?.value, took, ports);
-  const events = eventsOf(run, journal);
-  const notification = notifier && notificationOf(run, journal);
-  const data = { ...statusData(run, stored?.value ?? {}), ...kept, [`${run.role}-journal`]: journal.text };
-  const [status] = await Promise.all([
-    cluster.status
-      .write(data, stored?.version, signal)
-      .then(() => data, warnOf('write the status ConfigMap', telemetry)),
-    events.length > 0 && cluster.emitEvents(events, signal).catch(warnOf('write Events', telemetry)),
-    notification && notifier.notify(notification, signal).catch(warnOf('send a notification', telemetry)),
-  ]);
-  return { run, recording, status };
+    .then((found) => found ?? { value: {}, version: undefined }, warnOf('read the status ConfigMap', ports.telemetry));
+  const { closings, kept } = closingsOf(given, stored?.value);
+  const draft = draftOf({ ...given, closings }, stored?.value, took, ports);
+  const storing = store({ ...draft.status, ...kept }, stored?.version, ports, signal);
+  // While the old status stands, a later run finds the same closing records, and each is to be told once.
+  const told = closings.length === 0 || (await storing) ? draft : draftOf(given, stored?.value, took, ports);
+  const [status] = await Promise.all([storing, tell(told, ports, signal)]);
+  return { run: told.run, recording: told.recording, status };
 }
