@@ -5,23 +5,30 @@ import { EVENTS } from '../clouds/aws/events.ts';
 import { freezeGroup } from './cloud.ts';
 import { downloadPods, figure, forgetRuns, medianOfThree, startFunction } from './measure.ts';
 
-export const startScaler = ({ folder, account }, plane, memory) =>
-  startFunction(folder, 'aws/scaler.js', { ...account.env, KUBECONFIG: plane.kubeconfig('scaler') }, memory);
+export const startScaler = ({ folder, account }, plane, memory, env) =>
+  startFunction(folder, 'aws/scaler.js', { ...account.env, ...env, KUBECONFIG: plane.kubeconfig('scaler') }, memory);
 
 /** Returns a function that measures one cold run, and checks that it grew the group from `from` to `to`. */
 export async function coldRuns(bench, plane, { from, to, memory }) {
   const resizes = freezeGroup(bench.account, from);
-  async function measure() {
+  async function measure(env) {
     await forgetRuns(plane);
     bench.account.proxy.calls.length = 0;
     const startedAt = performance.now();
-    const scaler = await startScaler(bench, plane, memory);
+    const scaler = await startScaler(bench, plane, memory, env);
     const { peak, cpu } = await scaler.invoke(EVENTS.wake);
     const whole = performance.now() - startedAt;
     await scaler.stop();
     const [resize, ...more] = resizes.splice(0);
     assert.deepEqual([resize?.to, more], [to, []]);
-    return { asked: resize.at - startedAt, whole, peak, cpu, calls: bench.account.proxy.calls.length };
+    return {
+      askedAt: resize.at,
+      asked: resize.at - startedAt,
+      whole,
+      peak,
+      cpu,
+      calls: bench.account.proxy.calls.length,
+    };
   }
   // This one fills the cache of the cloud's replies.
   await measure();

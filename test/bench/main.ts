@@ -11,6 +11,7 @@ import { together } from './local.ts';
 import { report } from './measure.ts';
 import { planning } from './planning.ts';
 import { reaction } from './reaction.ts';
+import { recording } from './recording.ts';
 import { warm } from './warm.ts';
 
 const onPlane = (measure, options) => async (bench) => {
@@ -37,6 +38,12 @@ async function local(bench, plane) {
   return together(bench, plane, { from: 1000, to: 1001 });
 }
 
+async function history(bench, plane) {
+  await fillRunning(plane, 1000);
+  await addWorkload(plane, 'new', PODS_PER_NODE);
+  return recording(bench, plane, { from: 1000, to: 1001 });
+}
+
 async function pending(bench, plane) {
   const watched = await watchBurst(bench, plane, 30_000, () => fillPending(plane));
   return [...(await cold(bench, plane, { from: 1, to: 1001, times: 0.4, memory: 256 })), ...watched];
@@ -52,6 +59,7 @@ const PARTS = {
   reaction: ['pod created to cloud call under davit local', onPlane(reaction, { scheduler: true })],
   running: ['1,000 nodes, 30,000 running pods, 30 pending', onPlane(running)],
   local: ['davit local against the scaler alone, at 1,000 nodes', onPlane(local)],
+  history: ['recording a run at 1,000 nodes', onPlane(history)],
   pending: ['30,000 pending pods that need 1,000 nodes', onPlane(pending)],
   'anti-affinity': ['5,000 pending pods with host anti-affinity', onPlane(antiAffinity)],
   largest: ['5,000 nodes and 150,000 pods', onPlane(largest)],

@@ -5,6 +5,7 @@ import { countsTowardTarget } from '../../shared/model/node-group.ts';
 import { offeringKey } from '../../shared/model/offering.ts';
 import { mustMove } from '../../shared/model/pod.ts';
 import { MINUTE } from '../../shared/model/time.ts';
+import { admits } from '../../shared/simulation/cluster/fit.ts';
 import { Random } from '../../shared/simulation/random.ts';
 import { isDue } from './due-nodes.ts';
 import { isPurchase, lastRead } from './records.ts';
@@ -77,7 +78,10 @@ function mayReplace({ call, run }, trial) {
   const prices = call.order?.offerings.map((each) => models.get(offeringKey(each)).hourlyPrice) ?? [spec.hourlyPrice];
   const mayBePaid = call.group.isPool && trial.settings.prepaid.length > 0;
   const outlay = mayBePaid ? 0 : (call.to - call.group.targetSize) * Math.min(...prices);
-  const hasPendingPods = lastRead(run, 'listPendingPods').answer.some(({ unschedulable }) => unschedulable);
+  // An order that no waiting pod could use is no second purchase for one.
+  const mayBeFor = ({ spec }) =>
+    call.order?.offerings.some((each) => admits(models.get(offeringKey(each)).template, spec)) ?? true;
+  const hasPendingPods = lastRead(run, 'listPendingPods').answer.some((pod) => pod.unschedulable && mayBeFor(pod));
   return movable.some((vm) => isDue(vm, trial, run.startedAt)) || (!hasPendingPods && outlay < price);
 }
 
