@@ -9,7 +9,7 @@ import type { ReasonDocs } from '../shared/model/reasons/reason.ts';
 import type { Setting } from '../shared/model/settings/setting.ts';
 import { SETTING_SECTIONS } from '../shared/model/settings/settings.ts';
 
-const SETTINGS_INTRODUCTION = `A setting has one name, which is Cluster Autoscaler's where it has one. The first of these that gives it wins:
+const SETTINGS_INTRODUCTION = `Every setting can be given in four ways, and the first in this table wins. Where Cluster Autoscaler has the same setting, it has the same name.
 
 | Source | Form |
 |---|---|
@@ -18,7 +18,7 @@ const SETTINGS_INTRODUCTION = `A setting has one name, which is Cluster Autoscal
 | A config file’s text in \`DAVIT_SETTINGS\` | \`{"scale-down-unneeded-time": "30m"}\` |
 | The file that \`--config\` or \`DAVIT_CONFIG\` names | \`scale-down-unneeded-time: 30m\` |
 
-Durations are Go's, such as \`90s\` or \`1h30m\`. A list also takes one value or a comma list. An unknown name is an error
+Durations are written as in Go, such as \`90s\` or \`1h30m\`. A list may also be one value, or values with commas between them. An unknown name is an error
 that suggests the nearest one. [\`davit import\`](switching.md) writes a config from Cluster Autoscaler's flags or Karpenter's NodePools.`;
 
 const REASONS_INTRODUCTION = `Every verdict and finding has one of these codes as its \`reason\`. Its own \`message\` adds the names and figures, its \`fix\`

@@ -71,44 +71,47 @@ export const GENERAL_SETTINGS = {
   cloud: optional(oneOf('aws', 'azure', 'gcp'), 'The cloud that runs the nodes: `aws`, `azure` or `gcp`.'),
   cluster: optional(
     text,
-    'The cluster’s name. It selects the groups and, without `KUBECONFIG`, the managed cluster to sign in to.',
+    'The cluster’s name. Davit finds the node groups by it. Without `KUBECONFIG`, it also signs in to the managed cluster of this name.',
   ),
-  namespace: setting(text, 'kube-system', 'Where Davit keeps its Lease and ConfigMaps.'),
-  'dry-run': setting(boolean, false, 'Plan and explain, and write nothing anywhere.'),
+  namespace: setting(text, 'kube-system', 'The namespace in which Davit keeps its Lease and ConfigMaps.'),
+  'dry-run': setting(boolean, false, 'Plan and explain, but change nothing in the cluster or its groups.'),
   nodes: setting(
     listed(namedGroup),
     [],
-    'Opts groups or managed pools in by name, as `MIN:MAX:NAME`. Of two with one name, the last counts.',
+    'Groups or managed node pools for Davit to scale, each as `MIN:MAX:NAME`. If a name is given twice, the last counts.',
   ),
   'node-group-auto-discovery': setting(
     listed(discoveryRule, /,(?=\s*(?:asg|label|mig):)/),
     [],
-    'Opts groups in by rule, in place of the cluster’s usual tags: `asg:tag=K,K=V`, `label:K=V` or `mig:namePrefix=P,min=0,max=10`.',
+    'Rules that find the groups to scale, in place of the cluster’s usual tags: `asg:tag=K,K=V`, `label:K=V` or `mig:namePrefix=P,min=0,max=10`.',
   ),
   'hourly-price': setting(
     prices,
     [],
-    'The hourly price of one VM by group, as `GROUP=PRICE`. It beats the cloud’s price.',
+    'What one VM of a group costs an hour, as `GROUP=PRICE`. It overrides the cloud’s price.',
   ),
   currency: setting(
     currencyCode,
     LIST_CURRENCY,
-    'The currency of the prices that you give, as a code such as `EUR`. Davit converts nothing and the clouds’ prices are in `USD`, so with another, give every group its price.',
+    'The currency of the prices that you give, as a code such as `EUR`. The clouds’ prices are in `USD` and Davit converts nothing, so with another currency every group needs an `hourly-price`.',
   ),
   'coexist-with-other-autoscaler': setting(
     boolean,
     false,
-    'Act although Cluster Autoscaler or Karpenter is live. Set it only if they share no group with Davit.',
+    'Act even while Cluster Autoscaler or Karpenter is running. Set it only if they share no group with Davit.',
   ),
   'notification-webhook': secret(
     address,
-    'A Slack-compatible webhook that is told of growth, removals, reaping and failures. It is never logged or shown.',
+    'A Slack-compatible webhook that is told of scale-ups, scale-downs, VMs that never joined and failures. Its address is never logged or shown.',
   ),
   'notification-webhook-secret': optional(
     text,
-    'A secret in the cloud’s store that holds the webhook’s address. `notification-webhook` beats it.',
+    'A secret in the cloud’s store that holds the webhook’s address. `notification-webhook` overrides it.',
   ),
-  'kubeconfig-secret': optional(text, 'A kubeconfig in the cloud’s secret store, for a self-managed cluster.'),
+  'kubeconfig-secret': optional(
+    text,
+    'A secret in the cloud’s store that holds a kubeconfig, for a self-managed cluster.',
+  ),
   'azure-subscription': optional(text, 'Azure: the subscription id. Defaults to `AZURE_SUBSCRIPTION_ID`.'),
   'azure-resource-group': optional(
     text,

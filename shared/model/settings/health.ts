@@ -7,43 +7,43 @@ export const HEALTH_SETTINGS = {
   'reap-confirm-time': setting(
     duration,
     '2m',
-    'A long-unregistered VM must have been seen without a node for this long.',
+    'How long Davit must have seen a VM without a working node before it deletes or replaces it for not joining.',
   ),
   'max-reap-rounds': setting(
     integer(1),
     3,
-    'After this many replacements with no node joining, a group’s VMs are no longer replaced.',
+    'Stop replacing a group’s VMs after this many replacements in a row have not joined either.',
   ),
   'ok-total-unready-count': setting(
     integer(0),
     3,
-    'This many unready nodes or long-unregistered VMs never stop Davit.',
+    'Up to this many NotReady nodes, or VMs that never joined, are tolerated whatever `max-total-unready-percentage` says.',
   ),
   'max-total-unready-percentage': setting(
     between(0, 100),
     45,
-    'Above this share and that count, nothing is removed or reaped.',
+    'Davit stops removing nodes while more than this percentage are NotReady, and more than `ok-total-unready-count`. The same goes for VMs that never joined.',
   ),
   'repair-nodes': setting(
     boolean,
     false,
-    'Replace a node that stays unhealthy by a condition of the node problem detector or the cloud’s agent.',
+    'Replace a node that the node problem detector or the cloud’s agent keeps reporting as unhealthy.',
   ),
-  'repair-after': setting(duration, '30m', 'How long such a condition must last.'),
+  'repair-after': setting(duration, '30m', 'How long a node must be reported as unhealthy before it is replaced.'),
   'max-unhealthy-percentage': setting(
     between(0, 100),
     20,
-    'While more than this share of a group or of the cluster is unhealthy, rounded up, none of it is repaired.',
+    'Stop repairing a group, or the cluster, while more than this percentage of its nodes are unhealthy. The number of nodes is rounded up.',
   ),
   'initial-node-group-backoff-duration': setting(
     duration,
     '5m',
-    'How long a group is backed off after a failed launch.',
+    'How long a group is backed off, and so not scaled up for pods, after a failed launch.',
   ),
   'max-node-group-backoff-duration': setting(
     duration,
     '30m',
-    'The longest back-off. It doubles up to this with each failure.',
+    'The longest back-off. Each further failure doubles the back-off, up to this.',
   ),
   'node-group-backoff-reset-timeout': setting(
     duration,

@@ -212,7 +212,7 @@ export const POOL_SETTINGS = {
   'choose-zones': setting(
     boolean,
     false,
-    'Name the zone when growing a group that spans several. See [zones](pools.md).',
+    'On AWS, choose the zone when scaling up a group that spans several. See [zones](pools.md).',
   ),
   pools: setting(
     entries(pool).superRefine(faulting(poolsFault)),
@@ -222,6 +222,6 @@ export const POOL_SETTINGS = {
   prepaid: setting(
     entries(prepaid),
     [],
-    'What is already paid for, which pools use first: `{type: m6a.xlarge, count: 4}` for a reservation, with an optional `zone`, or `{hourly: 2.5}` for a Savings Plan, at on-demand prices and with an optional `family`.',
+    'Capacity that is already paid for, which pools use first. Write `{type: m6a.xlarge, count: 4}` for a reservation, with an optional `zone`, or `{hourly: 2.5}` for a Savings Plan, at on-demand prices and with an optional `family`.',
   ),
 };

@@ -11,10 +11,10 @@ import { SHRINKING_SETTINGS } from './shrinking.ts';
 
 export const SETTING_SECTIONS = {
   General: GENERAL_SETTINGS,
-  Growing: GROWING_SETTINGS,
+  'Scaling up': GROWING_SETTINGS,
   'Zones and pools': POOL_SETTINGS,
-  Shrinking: SHRINKING_SETTINGS,
-  'Health and reaping': HEALTH_SETTINGS,
+  'Scaling down': SHRINKING_SETTINGS,
+  'Failures and repair': HEALTH_SETTINGS,
   'Headroom and schedules': READINESS_SETTINGS,
   'Replacing nodes': REPLACING_SETTINGS,
   History: HISTORY_SETTINGS,
