@@ -1,4 +1,5 @@
 import type { PodVerdict } from '../model/plan.ts';
+import { sumOf } from '../model/sum.ts';
 
 const HELPED: readonly PodVerdict['reason'][] = [
   'FitsExistingNode',
@@ -9,8 +10,7 @@ const HELPED: readonly PodVerdict['reason'][] = [
 
 export const isHelped = ({ reason }: PodVerdict): boolean => HELPED.includes(reason);
 
-export const podCount = (verdicts: readonly PodVerdict[]): number =>
-  verdicts.reduce((sum, { pods }) => sum + pods.length, 0);
+export const podCount = (verdicts: readonly PodVerdict[]): number => sumOf(verdicts, ({ pods }) => pods.length);
 
 /** Pods that get no node first, and then by number. */
 export const neediestFirst = (verdicts: readonly PodVerdict[]): PodVerdict[] =>

@@ -1,4 +1,5 @@
 import type { Finding, GroupSummary, Plan } from '../model/plan.ts';
+import { sumOf } from '../model/sum.ts';
 import { count, listOf } from '../model/text.ts';
 
 const STATES = [
@@ -30,7 +31,7 @@ export const boundsOf = ({ minSize, maxSize, pool }: GroupSummary): string =>
 
 /** How many VMs the plan adds to this pool, or to all. */
 export const launchedIn = ({ launch }: Plan, name?: string): number =>
-  launch.reduce((sum, { pool, count, repeats }) => sum + (!repeats && (name ?? pool) === pool ? count : 0), 0);
+  sumOf(launch, ({ pool, count, repeats }) => (!repeats && (name ?? pool) === pool ? count : 0));
 
 export const gravestFirst = <Each extends Finding<string>>(findings: readonly Each[]): Each[] =>
   (['error', 'warning', 'info'] as const).flatMap((wanted) => findings.filter(({ severity }) => severity === wanted));

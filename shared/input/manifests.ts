@@ -45,7 +45,7 @@ export const autoscalerSchema = z.object({
   spec: z.object({ scaleTargetRef: z.object({ kind: name, name }), minReplicas: size.nullish() }),
 });
 
-export type Controller = z.infer<ReturnType<typeof controllerSchema<typeof templateSchema>>>['spec'];
+type Controller = z.infer<ReturnType<typeof controllerSchema<typeof templateSchema>>>['spec'];
 
 /** A workload as its file has it. A lone pod is its own template. */
 export interface Manifest extends Controller {

@@ -1,6 +1,8 @@
 // The objects that ask for room for several pods at once, and how a pod says that it belongs to one.
+
 import type { Pod } from './pod.ts';
 import type { Resources } from './quantity.ts';
+import { sumOf } from './sum.ts';
 import type { Instant } from './time.ts';
 
 export const CHECK_CAPACITY = 'check-capacity.autoscaling.x-k8s.io';
@@ -78,8 +80,7 @@ export function withConditions(
   return [...byType.values()];
 }
 
-export const sizeOfRequest = ({ podSets }: ProvisioningRequest): number =>
-  podSets.reduce((sum, { count }) => sum + count, 0);
+export const sizeOfRequest = ({ podSets }: ProvisioningRequest): number => sumOf(podSets, ({ count }) => count);
 
 /** The id of the ProvisioningRequest whose room the pod is to use. */
 export function requestIdOf({ namespace, annotations }: Pod): string | undefined {

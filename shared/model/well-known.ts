@@ -6,6 +6,23 @@ export const OS_LABEL = 'kubernetes.io/os';
 export const ARCH_LABEL = 'kubernetes.io/arch';
 export const CAPACITY_TYPE_LABEL = 'karpenter.sh/capacity-type';
 export const KARPENTER_POOL_LABEL = 'karpenter.sh/nodepool';
+/** The API server labels every namespace with its name. */
+export const NAMESPACE_NAME_LABEL = 'kubernetes.io/metadata.name';
+export const GKE_ACCELERATOR_LABEL = 'cloud.google.com/gke-accelerator';
+
+export const EKS_GROUP_LABEL = 'eks.amazonaws.com/nodegroup';
+export const KOPS_GROUP_LABEL = 'kops.k8s.io/instancegroup';
+export const AKS_POOL_LABEL = 'kubernetes.azure.com/agentpool';
+export const GKE_POOL_LABEL = 'cloud.google.com/gke-nodepool';
+
+/** The labels by which the managed services and installers name a node's group. */
+export const GROUP_NAME_LABELS = [
+  EKS_GROUP_LABEL,
+  'alpha.eksctl.io/nodegroup-name',
+  KOPS_GROUP_LABEL,
+  AKS_POOL_LABEL,
+  GKE_POOL_LABEL,
+];
 
 /** Names a node's pool. Davit sets it together with the pool's other labels and its taints. */
 export const POOL_LABEL = 'davit/pool';

@@ -1,14 +1,12 @@
 // What a pod's rules cost to check, in the meter's steps. Whoever writes the pod decides how long its lists are.
 import type { PodAffinityTerm, PodSpec } from '../model/pod.ts';
 import type { Requirement } from '../model/selectors.ts';
+import { sumOf } from '../model/sum.ts';
 
 /** A selector is held against every pod of the cluster, so a pod with a larger `selectorSize` is not judged. */
 export const MOST_SELECTOR_SIZE = 1000;
 
 const VALUES_PER_STEP = 8;
-
-const sumOf = <Item>(items: readonly Item[], amountOf: (item: Item) => number): number =>
-  items.reduce((sum, item) => sum + amountOf(item), 0);
 
 export const stepsToSelect = (selector: readonly Pick<Requirement, 'values'>[] = []): number =>
   1 + sumOf(selector, ({ values }) => 1 + values.length / VALUES_PER_STEP);

@@ -3,6 +3,7 @@ import { DEVICES_TAG } from '../../model/device-hint.ts';
 import type { NodeShape } from '../../model/node.ts';
 import { once } from '../../model/once.ts';
 import { MINUTE } from '../../model/time.ts';
+import { EKS_GROUP_LABEL } from '../../model/well-known.ts';
 import { PRICE_TAG, TAINT_EFFECTS } from '../common/hints.ts';
 import type { Aws } from './connection.ts';
 import type { ListedGroup } from './listing.ts';
@@ -66,7 +67,7 @@ export function managedShape(nodegroup: ManagedGroup | undefined): Partial<NodeS
   if (!nodegroup) return {};
   const { nodegroupName = '', capacityType = 'ON_DEMAND', labels, taints = [] } = nodegroup;
   return {
-    labels: { 'eks.amazonaws.com/nodegroup': nodegroupName, 'eks.amazonaws.com/capacityType': capacityType, ...labels },
+    labels: { [EKS_GROUP_LABEL]: nodegroupName, 'eks.amazonaws.com/capacityType': capacityType, ...labels },
     taints: taints.map(({ key = '', value = '', effect = '' }) => ({
       key,
       value,

@@ -3,6 +3,7 @@ import { DescribeCapacityReservationsCommand } from '@aws-sdk/client-ec2';
 import { GetServiceQuotaCommand, ServiceQuotasClient } from '@aws-sdk/client-service-quotas';
 import type { NodeGroup, Quota } from '../../model/node-group.ts';
 import { offeringKey } from '../../model/offering.ts';
+import { sumOf } from '../../model/sum.ts';
 import { MINUTE, SECOND } from '../../model/time.ts';
 import type { Aws } from './connection.ts';
 import { describeTypes } from './machines.ts';
@@ -76,7 +77,7 @@ function withOwnUse(quota: Quota, groups: readonly NodeGroup[]): Quota {
     ...quota,
     used: Math.max(
       quota.used,
-      taken.reduce((sum, cores) => sum + cores, 0),
+      sumOf(taken, (cores) => cores),
     ),
   };
 }

@@ -1,5 +1,6 @@
 import type { DiscoveryRule, NamedGroup } from '../../model/settings/general.ts';
 import type { Settings } from '../../model/settings/settings.ts';
+import { KOPS_GROUP_LABEL } from '../../model/well-known.ts';
 import type { Hint } from '../common/hints.ts';
 
 export type Tags = ReadonlyMap<string, string>;
@@ -65,7 +66,7 @@ export const isControlPlaneGroup = (tags: Tags): boolean =>
   CONTROL_PLANE_TAGS.some((key) => tags.has(key)) ||
   tags.get('sigs.k8s.io/cluster-api-provider-aws/role') === 'control-plane';
 
-export const isKopsGroup = (tags: Tags): boolean => tags.has('kops.k8s.io/instancegroup');
+export const isKopsGroup = (tags: Tags): boolean => tags.has(KOPS_GROUP_LABEL);
 
 export const isHint = (tag: string): boolean => tag.startsWith(HINT);
 

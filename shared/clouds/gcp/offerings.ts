@@ -1,5 +1,5 @@
 import type { PoolOffering } from '../../model/offering.ts';
-import { ARCH_LABEL } from '../../model/well-known.ts';
+import { ARCH_LABEL, GKE_ACCELERATOR_LABEL } from '../../model/well-known.ts';
 import type { Candidate } from './candidates.ts';
 import { readKubeEnv } from './kube-env.ts';
 import { isSpot, type Launch, osOf } from './launch.ts';
@@ -15,7 +15,7 @@ function offeringOf(launch: Launch, zone: string, rates: Rates): PoolOffering[] 
   const [gpu] = machine.gpus;
   const labels = {
     [ARCH_LABEL]: machine.isArm ? 'arm64' : 'amd64',
-    ...(gpu && { 'cloud.google.com/gke-accelerator': gpu.type }),
+    ...(gpu && { [GKE_ACCELERATOR_LABEL]: gpu.type }),
   };
   const capacityType = isSpot(launch) ? 'spot' : 'on-demand';
   const amounts = resourcesOf(launch, readKubeEnv(machine.name, {}));

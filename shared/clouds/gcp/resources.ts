@@ -1,4 +1,5 @@
 import { GIBIBYTE, MEBIBYTE, type Resources, sumResources } from '../../model/quantity.ts';
+import { sumOf } from '../../model/sum.ts';
 import { bracketed, EVICTION_DISK_SHARE, EVICTION_MEMORY, reservedCpu } from '../common/reservations.ts';
 import type { Declared } from './kube-env.ts';
 import { gpusOf, type Launch } from './launch.ts';
@@ -40,7 +41,7 @@ function gkeReservations(launch: Launch): Resources {
 function gpuSlotsOf(launch: Launch): number {
   const { gpuPartitionSize = '', gpuSharingConfig } = launch.pool?.config.accelerators[0] ?? {};
   const partitions = Math.floor(7 / Number(/^([1-7])g\./.exec(gpuPartitionSize)?.[1] ?? 7));
-  const gpus = gpusOf(launch).reduce((sum, { count }) => sum + count, 0);
+  const gpus = sumOf(gpusOf(launch), ({ count }) => count);
   return gpus * partitions * (gpuSharingConfig?.maxSharedClientsPerGpu || 1);
 }
 

@@ -1,6 +1,14 @@
 import type { NodeShape } from '../../model/node.ts';
 import type { DeclaredShape } from '../../model/node-group.ts';
-import { ARCH_LABEL, INSTANCE_TYPE_LABEL, OS_LABEL, REGION_LABEL, ZONE_LABEL } from '../../model/well-known.ts';
+import {
+  ARCH_LABEL,
+  GKE_ACCELERATOR_LABEL,
+  GKE_POOL_LABEL,
+  INSTANCE_TYPE_LABEL,
+  OS_LABEL,
+  REGION_LABEL,
+  ZONE_LABEL,
+} from '../../model/well-known.ts';
 import { overlay, TAINT_EFFECTS } from '../common/hints.ts';
 import type { Pool } from './gke.ts';
 import type { Declared } from './kube-env.ts';
@@ -33,11 +41,11 @@ function poolShape(launch: Launch, { name, config }: Pool): Partial<NodeShape> {
   }
   if (osOf(launch) === 'windows') taints.push({ key: 'node.kubernetes.io/os', value: 'windows', effect: 'NoSchedule' });
   const labels = {
-    'cloud.google.com/gke-nodepool': name,
+    [GKE_POOL_LABEL]: name,
     'cloud.google.com/machine-family': familyOf(launch.machine),
     'cloud.google.com/gke-provisioning': launch.template.provisioning,
     ...(isSpot(launch) && { [`cloud.google.com/gke-${launch.template.provisioning}`]: 'true' }),
-    ...(gpu && { 'cloud.google.com/gke-accelerator': gpu.type }),
+    ...(gpu && { [GKE_ACCELERATOR_LABEL]: gpu.type }),
     ...config.labels,
   };
   return { labels, taints };

@@ -1,3 +1,4 @@
+import { sumOf } from '../../model/sum.ts';
 import { count, listOf, sentences } from '../../model/text.ts';
 import { obtain } from '../../scheduling/maps.ts';
 import { difference } from '../cost/money.ts';
@@ -25,7 +26,7 @@ function trialsFor(kept: readonly Kept[]): Trial[] {
   const ofReasons = [...Map.groupBy(kept.filter(isOfOneReason), ({ lifts }) => lifts[0]?.reason).values()];
   const trials = [...ofNodes, ...ofReasons, kept].map((nodes) => ({
     lifts: liftsOn(nodes),
-    price: nodes.reduce((sum, { price }) => sum + price, 0),
+    price: sumOf(nodes, ({ price }) => price),
   }));
   return [...new Map(trials.map((trial) => [keyOf(trial.lifts), trial])).values()]
     .filter(({ price }) => price > 0)

@@ -5,6 +5,7 @@ import type { Instance } from '../../model/node-group.ts';
 import { CAPACITY_TYPES } from '../../model/offering.ts';
 import { mustMove, type Pod } from '../../model/pod.ts';
 import { sumResources } from '../../model/quantity.ts';
+import { sumOf } from '../../model/sum.ts';
 import type { Instant } from '../../model/time.ts';
 import { CAPACITY_TYPE_LABEL, INSTANCE_TYPE_LABEL, ZONE_LABEL } from '../../model/well-known.ts';
 import { allPodsOf } from '../../model/workloads.ts';
@@ -31,7 +32,7 @@ function boughtHosts({ scope, provided, disruptions }: Workings): Omit<Arrival, 
     const launches = byGroup.get(group.name) ?? [];
     const filled = [...groupOf].flatMap(([host, name]) => (name === group.name ? host : []));
     // The others are for a minimum or a replacement.
-    const wanted = launches.reduce((sum, { from, to }) => sum + to - from, 0);
+    const wanted = sumOf(launches, ({ from, to }) => to - from);
     const empty = wanted > filled.length ? launchedHosts(launches, scope).slice(filled.length) : [];
     return [...filled, ...empty].map((host) => ({ group, host }));
   });

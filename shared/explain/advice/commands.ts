@@ -3,7 +3,7 @@
 import { describeTaint, type Taint } from '../../model/node.ts';
 import { gpuCount } from '../../model/quantity.ts';
 import type { Settings } from '../../model/settings/settings.ts';
-import { REGION_LABEL } from '../../model/well-known.ts';
+import { GKE_ACCELERATOR_LABEL, REGION_LABEL } from '../../model/well-known.ts';
 import type { PlanInput } from '../../planning/state/input.ts';
 import { isUsersKey, type NewGroup } from './new-groups.ts';
 
@@ -124,7 +124,7 @@ export function creationOf(
   let name = stem;
   for (let copy = 2; taken.has(name); copy++) name = `${stem}${copy}`;
   taken.add(name);
-  const { 'cloud.google.com/gke-accelerator': gpu } = group.template.labels;
+  const { [GKE_ACCELERATOR_LABEL]: gpu } = group.template.labels;
   const wanted = {
     name,
     type,

@@ -5,11 +5,13 @@ import type { NodeGroup } from '../../model/node-group.ts';
 import type { PoolOffering } from '../../model/offering.ts';
 import { GPU_RESOURCES, type Resources } from '../../model/quantity.ts';
 import type { Labels } from '../../model/selectors.ts';
+import { sumOf } from '../../model/sum.ts';
 import { compareText } from '../../model/text.ts';
 import {
   ARCH_LABEL,
   BETA_LABELS,
   CAPACITY_TYPE_LABEL,
+  GROUP_NAME_LABELS,
   INSTANCE_TYPE_LABEL,
   OS_LABEL,
   ZONE_LABEL,
@@ -18,7 +20,7 @@ import {
 import type { FleetGroup } from '../../planning/state/fleet.ts';
 import { HARDWARE_KEY } from '../../planning/state/learning.ts';
 import type { Template } from '../../planning/state/template.ts';
-import { POOL_LABELS, VENDOR_LABEL } from '../../planning/state/unaccounted.ts';
+import { VENDOR_LABEL } from '../../planning/state/unaccounted.ts';
 
 /** A cluster has few kinds of node that cost much, and each adds its own list of candidates. */
 const MOST_FAMILIES = 6;
@@ -37,7 +39,7 @@ const NOT_INHERITED =
   /^agentpool$|^storage(profile|tier)$|eksctl\.io\/|^node-role\.|^karpenter\.k8s\.aws\/|azure\.com\/mode$/;
 
 const isInherited = (key: string): boolean =>
-  ![...POOL_LABELS, ...ZONE_LABELS, INSTANCE_TYPE_LABEL].includes(key) &&
+  ![...GROUP_NAME_LABELS, ...ZONE_LABELS, INSTANCE_TYPE_LABEL].includes(key) &&
   !(key in BETA_LABELS) &&
   !NOT_INHERITED.test(key) &&
   !HARDWARE_KEY.test(key);
@@ -86,7 +88,7 @@ const familyOf = ({ template }: Model): string =>
   ]);
 
 const spendOn = (groups: readonly Model[]): number =>
-  groups.reduce((sum, { target, hourlyPrice = 0 }) => sum + target * hourlyPrice, 0);
+  sumOf(groups, ({ target, hourlyPrice = 0 }) => target * hourlyPrice);
 
 function newGroup({ name: like, template }: Model, offerings: readonly PoolOffering[]): NewGroup {
   const [{ type, zone, allocatable, capacity, labels }] = offerings as [PoolOffering];

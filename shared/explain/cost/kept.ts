@@ -1,4 +1,5 @@
 import type { Cost, KeptNodes } from '../../model/plan.ts';
+import { sumOf } from '../../model/sum.ts';
 import { difference, monthlyIn } from './money.ts';
 
 /** The rows of the table of what keeps nodes, with the most to recover first. */
@@ -12,7 +13,7 @@ export const recoverableText = ({ recoverable }: KeptNodes, { currency }: Cost):
 export function keptSentences({ blockers, recoverable: together, currency, unpricedNodes }: Cost): string[] {
   if (blockers.some(({ recoverable }) => recoverable === undefined))
     return ['`davit advise` works out what lifting these would save.'];
-  const sum = blockers.reduce((so, { recoverable = 0 }) => so + recoverable, 0);
+  const sum = sumOf(blockers, ({ recoverable = 0 }) => recoverable);
   if (blockers.length === 0 || together === undefined) return [];
   if (together === 0 && sum === 0)
     return [

@@ -1,6 +1,7 @@
 import type { Node } from '../../model/node.ts';
 import { isFinished, type Pod } from '../../model/pod.ts';
 import type { Overview, Undecodable, Workloads } from '../../model/snapshot.ts';
+import { NAMESPACE_NAME_LABEL } from '../../model/well-known.ts';
 import type { Classes } from './admission.ts';
 import { toBudget } from './budget.ts';
 import { CONTROLS_CONFIG_MAP, readControls } from './controls.ts';
@@ -113,7 +114,7 @@ export class Collector {
       devices: toDevices(written),
       namespaces: written.Namespace.map(({ metadata: { name, labels } }) => ({
         name,
-        labels: { ...labels, 'kubernetes.io/metadata.name': name },
+        labels: { ...labels, [NAMESPACE_NAME_LABEL]: name },
       })),
       webhooks: [...written.ValidatingWebhookConfiguration, ...written.MutatingWebhookConfiguration].flatMap(
         toWebhooks,

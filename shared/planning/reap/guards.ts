@@ -1,4 +1,5 @@
 import { isVirtual } from '../../model/node.ts';
+import { sumOf } from '../../model/sum.ts';
 import type { Blocker, NoFacts } from '../state/blocker.ts';
 import type { FleetGroup, JoiningVm, PlanContext } from '../state/fleet.ts';
 import { isMassFailure } from '../state/health.ts';
@@ -13,8 +14,8 @@ export type Guard = { readonly groups: readonly FleetGroup[] } & Blocker<{
 }>;
 
 function tooMany(groups: readonly FleetGroup[], context: PlanContext): Guard | undefined {
-  const late = groups.reduce((sum, group) => sum + group.longUnregistered.length, 0);
-  const all = groups.reduce((sum, { target, launch }) => sum + target - launch.count, 0);
+  const late = sumOf(groups, (group) => group.longUnregistered.length);
+  const all = sumOf(groups, ({ target, launch }) => target - launch.count);
   return isMassFailure(late, all, context) ? { kind: 'TooMany', groups, late, all } : undefined;
 }
 

@@ -1,6 +1,7 @@
 import { type Labels, selects } from '../../model/selectors.ts';
 import type { Workloads } from '../../model/snapshot.ts';
 import type { Webhook } from '../../model/webhook.ts';
+import { NAMESPACE_NAME_LABEL } from '../../model/well-known.ts';
 
 /** A webhook that, once its own pods are gone, stands in the way of bringing them back. */
 export interface BlockingWebhook {
@@ -42,7 +43,7 @@ function intercepts(webhook: Webhook, request: ApiCall, { namespaces }: Workload
     listed.some((each) => each === wanted || each === '*' || each === '*/*');
   const { namespace, labels } = request;
   const namespaceLabels = namespaces.find(({ name }) => name === namespace)?.labels ?? {
-    'kubernetes.io/metadata.name': namespace ?? '',
+    [NAMESPACE_NAME_LABEL]: namespace ?? '',
   };
   return (
     webhook.rules.some(

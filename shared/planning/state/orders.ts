@@ -5,6 +5,7 @@ import type { GroupMemory, OpenOrder } from '../../model/memory.ts';
 import { countsTowardTarget, type Instance, instanceKey, type NodeGroup } from '../../model/node-group.ts';
 import type { OfferingId, Order } from '../../model/offering.ts';
 import type { Launched } from '../../model/ports/cloud.ts';
+import { sumOf } from '../../model/sum.ts';
 import { formatDuration, type Instant, MINUTE } from '../../model/time.ts';
 import type { Occasion } from './input.ts';
 import { backOffOfferings, type OfferingFailure } from './offering-backoff.ts';
@@ -28,7 +29,7 @@ export function afterSending(memory: GroupMemory, sent: readonly Order[], now: I
   const added = sent
     .filter(({ token }) => !orders.some((known) => known.token === token))
     .map(({ token, count, offerings, atomic }) => ({ token, count, offerings: [...offerings], atomic, at: now }));
-  const vms = added.reduce((sum, { count }) => sum + count, 0);
+  const vms = sumOf(added, ({ count }) => count);
   return vms > 0 ? { ...resized(memory, vms), orders: [...orders, ...added], grewAt: now, askedAt: now } : memory;
 }
 
@@ -68,7 +69,7 @@ export function afterAnswers(memory: GroupMemory, answers: readonly Answer[], oc
   });
   const failures = answers.flatMap((answer) => failuresOf(answer, now));
   const spotFailed = answers.some((answer) => isShort(answer) && answer.order.offerings[0]?.capacityType === 'spot');
-  const missing = answers.reduce((sum, { order, instances }) => sum + order.count - instances.length, 0);
+  const missing = sumOf(answers, ({ order, instances }) => order.count - instances.length);
   return {
     ...resized(memory, -missing),
     orders: kept(orders),

@@ -1,6 +1,7 @@
 import { FAILSAFE_SCHEMA, load } from 'js-yaml';
 import { RE2JS } from 're2js';
 import * as z from 'zod';
+import { sumOf } from '../../model/sum.ts';
 import { truncate } from '../../model/text.ts';
 import { obtain } from '../../scheduling/maps.ts';
 import { stepsToCompile } from '../../scheduling/patterns.ts';
@@ -39,7 +40,7 @@ function readTiers(text: string): RE2JS[][] {
   const written = load(text, { schema: FAILSAFE_SCHEMA });
   // Aliases can repeat a fault a million times, and the schema would describe each.
   const lists = typeof written === 'object' && written !== null ? Object.values(written) : [];
-  const patterns = lists.reduce((sum: number, list) => sum + (Array.isArray(list) ? list.length : 1), 0);
+  const patterns = sumOf(lists, (list) => (Array.isArray(list) ? list.length : 1));
   if (patterns > MOST_PATTERNS) throw new Error(`it has over ${MOST_PATTERNS} patterns, those of aliases included`);
   const read = prioritiesSchema.safeParse(written);
   if (!read.success) {

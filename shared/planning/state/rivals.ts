@@ -2,6 +2,8 @@ import { isControlPlane, type NodeShape } from '../../model/node.ts';
 import type { NodeGroup } from '../../model/node-group.ts';
 import type { Rival, Snapshot } from '../../model/snapshot.ts';
 import { isInFuture, MINUTE } from '../../model/time.ts';
+import { AKS_POOL_LABEL, GKE_POOL_LABEL } from '../../model/well-known.ts';
+import { obtain } from '../../scheduling/maps.ts';
 import type { PlanInput } from './input.ts';
 
 /** Both peers renew their signs every few seconds. */
@@ -31,8 +33,8 @@ export const plansAsIfAlone = ({ asIfAlone, settings }: PlanInput): boolean => a
 
 /** A label that the service puts on every node of its pools, and how such a node's providerID starts. */
 const SERVICES = [
-  { label: 'cloud.google.com/gke-nodepool', scheme: 'gce://' },
-  { label: 'kubernetes.azure.com/agentpool', scheme: 'azure://' },
+  { label: GKE_POOL_LABEL, scheme: 'gce://' },
+  { label: AKS_POOL_LABEL, scheme: 'azure://' },
 ];
 
 const isOfPool = ({ labels, providerID }: NodeShape & { readonly providerID?: string }): boolean =>
@@ -47,8 +49,4 @@ function judge({ nodes, groups }: Snapshot): boolean {
 const judged = new WeakMap<Snapshot, boolean>();
 
 /** Whether this is GKE or AKS. The labels tell, so that the answer needs no cloud and holds for `kubectl` output too. */
-function hasBuiltInAutoscaler(snapshot: Snapshot): boolean {
-  const answer = judged.get(snapshot) ?? judge(snapshot);
-  judged.set(snapshot, answer);
-  return answer;
-}
+const hasBuiltInAutoscaler = (snapshot: Snapshot): boolean => obtain(judged, snapshot, () => judge(snapshot));

@@ -2,6 +2,7 @@ import { gpusOf, isVirtual, type Node, type NodeShape } from '../../model/node.t
 import { countsTowardTarget, instanceKey } from '../../model/node-group.ts';
 import { GIBIBYTE } from '../../model/quantity.ts';
 import type { Settings } from '../../model/settings/settings.ts';
+import { GKE_ACCELERATOR_LABEL } from '../../model/well-known.ts';
 import { type FleetGroup, type FleetOffering, hasWorked, lastPlanned, type PlanContext, templateOf } from './fleet.ts';
 import { failedVms } from './launches.ts';
 import { OPEN_WRITE_TIME } from './open-write.ts';
@@ -11,7 +12,7 @@ const GPU_TYPE_LABELS = [
   'k8s.amazonaws.com/accelerator',
   'kubernetes.azure.com/accelerator',
   'accelerator',
-  'cloud.google.com/gke-accelerator',
+  GKE_ACCELERATOR_LABEL,
 ];
 
 /** Something that a setting bounds across the whole cluster. */

@@ -8,20 +8,12 @@ import type { Labels } from '../../model/selectors.ts';
 import type { Snapshot } from '../../model/snapshot.ts';
 import { compareText } from '../../model/text.ts';
 import { type Instant, MINUTE } from '../../model/time.ts';
-import { KARPENTER_POOL_LABEL } from '../../model/well-known.ts';
+import { GROUP_NAME_LABELS, KARPENTER_POOL_LABEL } from '../../model/well-known.ts';
 
 /** A Ready node whose VM no group lists. Of one that could not be decoded, only name and providerID are known. */
 export type Unlisted = Pick<Node, 'name' | 'providerID'> & Partial<Pick<Node, 'labels' | 'createdAt'>>;
 
 type Group = GroupSize & Pick<NodeGroup, 'template'>;
-
-export const POOL_LABELS = [
-  'eks.amazonaws.com/nodegroup',
-  'alpha.eksctl.io/nodegroup-name',
-  'kops.k8s.io/instancegroup',
-  'kubernetes.azure.com/agentpool',
-  'cloud.google.com/gke-nodepool',
-];
 
 /** Such labels tell of the machine, its zone or its image, in which members of one group can differ. */
 export const VENDOR_LABEL = /(^|\.)(kubernetes\.io|k8s\.(io|aws)|gke\.io|(amazonaws|aws|azure|google)\.com)\//;
@@ -63,7 +55,7 @@ function labelsOf({ template }: Group, members: readonly Labels[]): [string, str
     ([key, value]) =>
       !VENDOR_LABEL.test(key) && (members.length === 0 || members.some((labels) => labels[key] === value)),
   );
-  const pools = POOL_LABELS.flatMap((key): [string, string][] => {
+  const pools = GROUP_NAME_LABELS.flatMap((key): [string, string][] => {
     const value = members.find((labels) => key in labels)?.[key] ?? template?.labels[key];
     return value === undefined ? [] : [[key, value]];
   });
@@ -75,7 +67,7 @@ function lookalikesOf(group: Group, members: readonly Labels[], unlisted: readon
   const own = labelsOf(group, members);
   const looksAlike = (labels: Labels): boolean => {
     const carried = own.filter(([key]) => key in labels);
-    if (carried.some(([key, value]) => POOL_LABELS.includes(key) && labels[key] === value)) return true;
+    if (carried.some(([key, value]) => GROUP_NAME_LABELS.includes(key) && labels[key] === value)) return true;
     return own.length === 0 || (carried.length > 0 && carried.every(([key, value]) => labels[key] === value));
   };
   return unlisted.filter(

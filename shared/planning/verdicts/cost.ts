@@ -1,5 +1,6 @@
 import { isVm } from '../../model/node-group.ts';
 import type { Cost, Plan } from '../../model/plan.ts';
+import { sumOf } from '../../model/sum.ts';
 import type { NodeBlocker } from '../disruption/blockers.ts';
 import { isGoing, type NodeDecision } from '../disruption/lifecycle.ts';
 import { type Growth, priceOfGrowth } from '../provision/growth.ts';
@@ -33,10 +34,7 @@ export function costOf(
     const vm = group?.cloud.instances.find(isVm(providerID));
     return replace || !vm ? [] : [group?.priceOf(vm)];
   });
-  const freed = [...reaped, ...going.map(({ member }) => member.hourlyPrice)].reduce<number>(
-    (sum, price = 0) => sum + price,
-    0,
-  );
+  const freed = sumOf([...reaped, ...going.map(({ member }) => member.hourlyPrice)], (price = 0) => price);
   const earning = decisions.filter(
     (each) => isReplaced(each) || each.blockers.some(({ kind }) => NOT_BLOCKED.includes(kind)),
   );
@@ -45,7 +43,7 @@ export function costOf(
   const blockers = [...Map.groupBy(blocked, ({ reason }) => reason)].map(([reason, kept]) => ({
     reason,
     nodes: kept.length,
-    hourly: roundedMoney(kept.reduce((sum, { hourlyCost = 0 }) => sum + hourlyCost, 0)),
+    hourly: roundedMoney(sumOf(kept, ({ hourlyCost = 0 }) => hourlyCost)),
   }));
   const hourly = hourlyCostOf(fleet);
   return {

@@ -2,6 +2,7 @@ import type { Finding } from '../../model/plan.ts';
 import { ALL_GROUPS } from '../../model/settings/structured.ts';
 import { count, listOf } from '../../model/text.ts';
 import { formatInstant } from '../../model/time.ts';
+import { GKE_POOL_LABEL } from '../../model/well-known.ts';
 import type { BlockingWebhook } from '../state/blocking-webhooks.ts';
 import type { FleetGroup, PlanContext } from '../state/fleet.ts';
 
@@ -23,7 +24,7 @@ function unknownGroups({ settings, fleet }: PlanContext): Finding[] {
   const known = [...fleet.groups, ...fleet.unreadable].map(({ name }) => name);
   const headroom = [...settings.headroom, ...settings.schedules.flatMap((schedule) => schedule.headroom ?? [])];
   // A GKE pool has a group in each zone, and one price for them all.
-  const pools = fleet.groups.map(({ cloud }) => cloud.template?.labels['cloud.google.com/gke-nodepool']);
+  const pools = fleet.groups.map(({ cloud }) => cloud.template?.labels[GKE_POOL_LABEL]);
   const named = [
     ...headroom.flatMap(({ group }) => group ?? []),
     ...settings.schedules.flatMap(({ sleep = [], 'min-size': sizes = {} }) => [

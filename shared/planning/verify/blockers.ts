@@ -1,12 +1,13 @@
-import { hasMark } from '../../model/node.ts';
 import { countsTowardTarget } from '../../model/node-group.ts';
 import type { Verdict } from '../../model/plan.ts';
+import { sumOf } from '../../model/sum.ts';
 import { formatInstant } from '../../model/time.ts';
 import { minimumRequests } from '../demand/minimums.ts';
 import { refusedRemoval } from '../disruption/node-rules.ts';
 import { ParallelismBudget } from '../disruption/parallelism.ts';
 import { unhealthyCluster } from '../disruption/scope.ts';
 import type { FleetGroup, PlanContext } from '../state/fleet.ts';
+import { isLeaving } from '../state/health.ts';
 import { clusterTotals } from '../state/totals.ts';
 import { describeGroupBlocker } from '../verdicts/groups.ts';
 import { describeNodeBlocker } from '../verdicts/node-blockers.ts';
@@ -40,7 +41,7 @@ const changing: Rule = ({ name, cloud, target, memory, booting, longUnregistered
     (memory.write ?? memory.protected) !== undefined ||
     booting.length + longUnregistered.length > 0 ||
     cloud.instances.filter(countsTowardTarget).length !== target ||
-    nodes.some(({ node }) => hasMark(node, 'draining') || hasMark(node, 'deleting'));
+    nodes.some(({ node }) => isLeaving(node));
   if (!isChanging) return undefined;
   return {
     message: `Group ${name} has VMs that are joining or leaving, or that never joined.`,
@@ -60,7 +61,7 @@ const belowMinimum: Rule = ({ name, target, minimum }, context) => {
 const belowClusterMinimum: Rule = ({ template }, { fleet, settings }) => {
   const present = fleet.nodes.filter(({ health }) => health !== 'vanishing');
   const unmet = clusterTotals(settings).find(
-    ({ min, amountIn }) => amountIn(template) > 0 && present.reduce((sum, { node }) => sum + amountIn(node), 0) < min,
+    ({ min, amountIn }) => amountIn(template) > 0 && sumOf(present, ({ node }) => amountIn(node)) < min,
   );
   return (
     unmet && {

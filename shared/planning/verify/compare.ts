@@ -2,7 +2,7 @@ import { describeTaint, type Node } from '../../model/node.ts';
 import { describeAmount } from '../../model/quantity.ts';
 import { compareText, count, listOf } from '../../model/text.ts';
 import type { Check } from '../../model/verification.ts';
-import { HOSTNAME_LABEL, ZONE_LABEL } from '../../model/well-known.ts';
+import { HOSTNAME_LABEL, POD_ENI_RESOURCE, ZONE_LABEL } from '../../model/well-known.ts';
 import type { FleetGroup } from '../state/fleet.ts';
 import { isPassingTaint } from '../state/passing-taints.ts';
 import { DERIVED_LABELS, type Template } from '../state/template.ts';
@@ -12,7 +12,7 @@ const MOST_SHORTFALL = 0.01;
 /** A prediction errs on the low side on purpose. Beyond this share, pods that would fit are refused. */
 const MOST_SURPLUS = 0.1;
 /** Declared for every machine that supports them, and advertised only where an optional add-on is switched on. */
-const OPTIONAL_RESOURCES = ['vpc.amazonaws.com/pod-eni', 'vpc.amazonaws.com/efa'];
+const OPTIONAL_RESOURCES = [POD_ENI_RESOURCE, 'vpc.amazonaws.com/efa'];
 const MOST_LISTED = 40;
 
 function checkOf(

@@ -1,4 +1,5 @@
 import type { GroupSummary, NodeVerdict } from '../../model/plan.ts';
+import { sumOf } from '../../model/sum.ts';
 import { harmless } from '../../model/text.ts';
 import { addedNodes, type FinishedRun } from './finished-run.ts';
 
@@ -11,8 +12,7 @@ export type Condition = (
 function nodeCounts(nodes: readonly NodeVerdict[], groups: readonly GroupSummary[], unready: number): object {
   const having = (...reasons: NodeVerdict['reason'][]): number =>
     nodes.filter(({ reason }) => reasons.includes(reason)).length;
-  const sum = (field: 'coming' | 'overdue' | 'leaving'): number =>
-    groups.reduce((total, group) => total + group[field], 0);
+  const sum = (field: 'coming' | 'overdue' | 'leaving'): number => sumOf(groups, (group) => group[field]);
   const [notStarted, beingDeleted] = [having('Starting'), sum('leaving')];
   const notReady = unready + having('NeverReady');
   return {
@@ -75,7 +75,7 @@ export function clusterStatus({ result, now }: FinishedRun, condition: Condition
         nodeCounts: nodeCounts(
           result.nodes,
           result.groups,
-          result.groups.reduce((sum, { unready }) => sum + unready, 0),
+          sumOf(result.groups, ({ unready }) => unready),
         ),
       },
       scaleUp: condition(

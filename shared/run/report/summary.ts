@@ -1,5 +1,6 @@
 import { type Action, hasFailed } from '../../model/plan.ts';
 import type { LogLine, Metrics } from '../../model/ports/telemetry.ts';
+import { sumOf } from '../../model/sum.ts';
 import { count, listOf } from '../../model/text.ts';
 import { type Millis, SECOND } from '../../model/time.ts';
 import { addedNodes, type FinishedRun, ownFindings } from './finished-run.ts';
@@ -24,7 +25,7 @@ function scalerMetrics(run: FinishedRun): Metrics {
     OldestPendingSeconds: Math.round(
       waiting.reduce((oldest, { createdAt }) => Math.max(oldest, now - createdAt), 0) / SECOND,
     ),
-    NodesAdded: [...addedNodes(result).values()].reduce((sum, added) => sum + added, 0),
+    NodesAdded: sumOf(addedNodes(result).values(), (added) => added),
     NodesRemoved: done(run, 'remove').length,
     GroupsBackedOff: result.groups.filter(({ managed, backoff }) => managed && backoff).length,
     HeldBack: Number(isHeldBack),
@@ -54,7 +55,7 @@ export function summaryLine(run: FinishedRun, took: Millis): LogLine {
     : result.outcomes.length > 0
       ? 'no size changed'
       : 'nothing to do';
-  const late = result.groups.reduce((sum, group) => sum + group.overdue, 0);
+  const late = sumOf(result.groups, (group) => group.overdue);
   const seen = [
     count(result.nodes.length, 'node'),
     count(result.groups.filter(({ managed }) => managed).length, 'managed group'),

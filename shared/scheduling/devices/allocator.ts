@@ -1,5 +1,7 @@
 // Finds devices for all of a pod's claims at once, with kube-scheduler's answer: the first complete choice wins.
+
 import type { DeviceConstraint, DeviceOption, DeviceTraits } from '../../model/devices.ts';
+import { sumOf } from '../../model/sum.ts';
 import { tolerates } from '../rules/taints.ts';
 import type { Wish } from './claims.ts';
 import type { Offer, Stock } from './inventory.ts';
@@ -93,7 +95,7 @@ class Search {
         const trouble = this.#matches.get(option)?.find((match) => typeof match === 'object');
         if (trouble) return trouble;
       }
-      const least = requests.reduce((sum, options) => sum + Math.min(...options.map((each) => this.#countOf(each))), 0);
+      const least = sumOf(requests, (options) => Math.min(...options.map((each) => this.#countOf(each))));
       if (least > MOST_PER_CLAIM) return fault(`asks for ${least} devices in one claim, which holds ${MOST_PER_CLAIM}`);
     }
     return undefined;

@@ -1,4 +1,5 @@
 import type { Pod } from '../../model/pod.ts';
+import { sumOf } from '../../model/sum.ts';
 import { labelOf, obtain } from '../maps.ts';
 import type { Meter } from '../meter.ts';
 import type { Matcher } from './matcher.ts';
@@ -55,6 +56,6 @@ export class MatcherIndex<Entry extends { readonly matcher: Matcher }> {
   }
 
   #crowding({ key, values }: Anchor): number {
-    return values.reduce((sum, value) => sum + (this.#entries.get(key)?.get(value)?.length ?? 0), 0);
+    return sumOf(values, (value) => this.#entries.get(key)?.get(value)?.length ?? 0);
   }
 }

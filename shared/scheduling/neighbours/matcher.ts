@@ -1,5 +1,6 @@
 import type { Pod, PodAffinityTerm, SpreadConstraint } from '../../model/pod.ts';
 import { type LabelSelector, type Labels, type Requirement, selects } from '../../model/selectors.ts';
+import { sumOf } from '../../model/sum.ts';
 import { labelOf } from '../maps.ts';
 import { describeRequirement } from '../node-terms.ts';
 import { stepsToSelect } from '../steps.ts';
@@ -76,7 +77,7 @@ export function allOf(matchers: readonly Matcher[]): Matcher {
     key: matchers.map(({ key }) => key).join('&'),
     selector: matchers.flatMap(({ selector }) => selector),
     namespaces: matchers.find(({ namespaces }) => namespaces)?.namespaces,
-    steps: matchers.reduce((sum, { steps }) => sum + steps, 0),
+    steps: sumOf(matchers, ({ steps }) => steps),
     matches: (pod) => matchers.every((matcher) => matcher.matches(pod)),
   };
 }

@@ -1,6 +1,7 @@
 import type { Pod, PodAffinityTerm, PodSpec, SpreadConstraint } from '../../model/pod.ts';
 import type { LabelSelector } from '../../model/selectors.ts';
 import type { Workloads } from '../../model/snapshot.ts';
+import { NAMESPACE_NAME_LABEL } from '../../model/well-known.ts';
 import { labelOf, obtain } from '../maps.ts';
 import type { Meter } from '../meter.ts';
 import type { Site } from '../site.ts';
@@ -57,7 +58,7 @@ export class Terms {
     this.#banIndex = new MatcherIndex(meter);
     this.#heldBanIndex = new MatcherIndex(meter);
     const known = new Map(namespaces.map(({ name, labels }) => [name, labels]));
-    this.#labelsOf = (name) => obtain(known, name, () => ({ 'kubernetes.io/metadata.name': name }));
+    this.#labelsOf = (name) => obtain(known, name, () => ({ [NAMESPACE_NAME_LABEL]: name }));
   }
 
   get heldBanCount(): number {

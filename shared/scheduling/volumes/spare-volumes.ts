@@ -5,7 +5,7 @@ import { labelOf, obtain } from '../maps.ts';
 import { matchesTerms } from '../node-terms.ts';
 import type { Site } from '../site.ts';
 
-export const reaches = ({ nodeAffinity }: Volume, site: Site): boolean =>
+const reaches = ({ nodeAffinity }: Volume, site: Site): boolean =>
   !nodeAffinity || matchesTerms(nodeAffinity, site.spec.labels);
 
 const holds = (volume: Volume, claim: Claim): boolean =>

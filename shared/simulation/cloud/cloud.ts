@@ -1,5 +1,6 @@
 import { countsTowardTarget, type Instance, type NodeGroup, type Quota } from '../../model/node-group.ts';
 import type { Discovery, DiscoveryRequest, InstanceReport, Launched, Receipt } from '../../model/ports/cloud.ts';
+import { sumOf } from '../../model/sum.ts';
 import { type Instant, MINUTE, type Millis, SECOND } from '../../model/time.ts';
 import type { Random } from '../random.ts';
 import type { Surroundings } from '../surroundings.ts';
@@ -55,7 +56,7 @@ export class SimulatedCloud implements Region {
 
   get quotas(): Quota[] {
     return [...this.limits].map(([name, limit]) => {
-      return { name, limit, used: this.vms.reduce((sum, { model }) => sum + (model.quotaUse[name] ?? 0), 0) };
+      return { name, limit, used: sumOf(this.vms, ({ model }) => model.quotaUse[name] ?? 0) };
     });
   }
 

@@ -1,7 +1,9 @@
 // Written apart from shared/scheduling on purpose: a mistake there must not be repeated by the world that tests it.
+
 import type { Node, NodeShape, Taint } from '../../model/node.ts';
 import type { Pod, PodSpec } from '../../model/pod.ts';
 import type { Resources } from '../../model/quantity.ts';
+import { sumOf } from '../../model/sum.ts';
 import { ZONE_LABEL } from '../../model/well-known.ts';
 
 export function tolerates({ tolerations }: PodSpec, taint: Taint): boolean {
@@ -23,7 +25,7 @@ export const admits = (node: NodeShape, spec: PodSpec): boolean =>
   isSelected(node, spec) && node.taints.every((taint) => taint.effect === 'PreferNoSchedule' || tolerates(spec, taint));
 
 export const requestedBy = (pods: readonly Pod[], resource: string): number =>
-  pods.reduce((sum, pod) => sum + (pod.spec.requests[resource] ?? 0), 0);
+  sumOf(pods, (pod) => pod.spec.requests[resource] ?? 0);
 
 export function hasRoom(allocatable: Resources, residents: readonly Pod[], { requests }: PodSpec): boolean {
   for (const name in requests) {
