@@ -14,6 +14,7 @@ import { failedVms } from '../state/launches.ts';
 import { liveRival, plansAsIfAlone } from '../state/rivals.ts';
 import { describeGroupBlocker } from './groups.ts';
 import { describeNodeBlocker } from './node-blockers.ts';
+import { asSubject } from './wording.ts';
 
 const MOST_UNDECODABLE = 20;
 
@@ -52,7 +53,7 @@ function howToOptIn({ cloud, cluster }: PlanContext['settings']): string {
 function noGroups({ fleet, settings }: PlanContext): Finding[] {
   if (fleet.groups.some(({ managed }) => managed) || fleet.unreadable.length > 0) return [];
   const others = fleet.groups
-    .flatMap(({ blockers: { grow } }) => (grow ? describeGroupBlocker(grow).message : []))
+    .flatMap(({ cloud, blockers: { grow } }) => (grow ? describeGroupBlocker(grow, cloud).message : []))
     .slice(0, 5);
   const message = sentences('Davit has no node group to manage, so it can explain but not resize.', ...others);
   const fix = `${howToOptIn(settings)} For a plan from files, add NodeGroup documents, as \`davit snapshot\` does.`;
@@ -88,7 +89,7 @@ function groupFindings(group: FleetGroup, context: PlanContext): Finding[] {
   const { name, cloud, backoff } = group;
   const findings = [...cloud.advice];
   for (const { option, value, fault } of readGroupOptions(cloud, context.settings).ignored) {
-    const message = `Group ${name} has the option ${option} with the value ${JSON.stringify(value)}, which is ignored.`;
+    const message = `${asSubject(cloud)} has the option ${option} with the value ${JSON.stringify(value)}, which is ignored.`;
     const fix = fault ? `Correct it: ${fault}.` : `Use one of ${GROUP_OPTIONS.join(', ')}.`;
     findings.push({ severity: 'warning', reason: 'MalformedHint', group: name, message, fix });
   }
@@ -107,7 +108,7 @@ function groupFindings(group: FleetGroup, context: PlanContext): Finding[] {
     findings.push({ severity: 'warning', reason: 'NodesUnaccountedFor', group: name, message, fix });
   }
   if (backoff) {
-    const message = `Group ${name} is backed off (${backoff.reason}): ${backoff.message}`;
+    const message = `${asSubject(cloud)} is backed off (${backoff.reason}): ${backoff.message}`;
     const [fix, until] = [BACKOFF_FIXES[backoff.reason], formatInstant(backoff.until)];
     findings.push({ severity: 'warning', reason: 'GroupBackedOff', group: name, message, fix, until });
   }
@@ -145,13 +146,13 @@ function offeringFindings(group: FleetGroup): Finding[] {
   );
 }
 
-function unreadFindings({ fleet, snapshot }: PlanContext): Finding[] {
+function unreadFindings({ fleet, snapshot, settings }: PlanContext): Finding[] {
   const groups = fleet.unreadable.map(
     ({ name, message, target }): Finding => ({
       severity: 'warning',
       reason: 'GroupUnreadable',
       group: name,
-      message: `Group ${name} could not be read, so it counts at ${target} and is left alone: ${message}`,
+      message: `${asSubject({ name, isPool: settings.pools.some((pool) => pool.name === name) })} could not be read, so it counts at ${target} and is left alone: ${message}`,
       fix: 'If this lasts, run `davit doctor`.',
     }),
   );

@@ -1,7 +1,6 @@
 // Words for what keeps a group from changing, and from taking a pod.
 
 import type { Pause } from '../../model/controls.ts';
-import { nounFor } from '../../model/node-group.ts';
 import { describeOffering } from '../../model/offering.ts';
 import type { Verdict } from '../../model/plan.ts';
 import { formatAmount } from '../../model/quantity.ts';
@@ -16,7 +15,7 @@ import { type FleetGroup, recheckFor } from '../state/fleet.ts';
 import type { GroupBlocker } from '../state/group-blockers.ts';
 import { RIVAL_FRESHNESS } from '../state/rivals.ts';
 import type { Zone } from '../state/zones.ts';
-import { timeOf, type Wording, word } from './wording.ts';
+import { asSubject, mention, type Named, timeOf, type Wording, word } from './wording.ts';
 
 const PAUSED = { shrink: 'Scale-down', reap: 'Reaping', all: 'Davit' };
 
@@ -52,19 +51,22 @@ const figure = (amount: number): number => Math.round(amount * 100) / 100;
 const andPlanned = (spent: number, isSupposed?: boolean, amount: number | string = figure(spent)): string =>
   spent > 0 ? `, and ${isSupposed ? 'with the pods that fit this run would add' : 'this run adds'} ${amount}` : '';
 
-const GROWTH_WORDING: Wording<GrowthBlocker, GroupReason, unknown> = {
+const GROWTH_WORDING: Wording<GrowthBlocker, GroupReason, Pick<Named, 'isPool'>> = {
   ...GROUP_WORDING,
-  Asleep: ({ group }) => [
-    `Group ${group} sleeps by schedule, and pending pods do not wake it.`,
+  Asleep: ({ group: name }, { isPool }) => [
+    `${asSubject({ name, isPool })} sleeps by schedule, and pending pods do not wake it.`,
     'To wake it now, run `davit wake`.',
   ],
-  Interrupted: ({ group }) => ['GroupHeld', [`The cloud is taking VMs of group ${group} back, or has lately.`]],
+  Interrupted: ({ group: name }, { isPool }) => [
+    'GroupHeld',
+    [`The cloud is taking VMs of ${mention({ name, isPool })} back, or has lately.`],
+  ],
   NoReadyNode: () => [
     'The cluster has no Ready node, and scale-up-from-zero is off.',
     'Turn scale-up-from-zero on, or add a node by hand.',
   ],
-  WriteInFlight: ({ group, write }) => [
-    `The cloud does not show Davit’s change of group ${group} from ${write.from} to ${write.to} yet.`,
+  WriteInFlight: ({ group: name, write }, { isPool }) => [
+    `The cloud does not show Davit’s change of ${mention({ name, isPool })} from ${write.from} to ${write.to} yet.`,
   ],
   NoOfferings: ({ group }) => [
     'NoTemplate',
@@ -78,24 +80,24 @@ const GROWTH_WORDING: Wording<GrowthBlocker, GroupReason, unknown> = {
     const message = `Pool ${group} has a limit of ${limit} ${resource}; a node counts for ${node}, the pool has ${has}${andPlanned(spent, isSupposed, added)}.`;
     return ['AtMaximum', [message, `Raise the ${resource} limit of pool ${group}.`]];
   },
-  BackedOff: ({ group, backoff, offering }) => [
-    `${offering ? `In ${group}, launching ${describeOffering(offering)}` : `Group ${group}`} is backed off after a failure (${backoff.reason}): ${backoff.message}`,
+  BackedOff: ({ group: name, backoff, offering }, { isPool }) => [
+    `${offering ? `In ${name}, launching ${describeOffering(offering)}` : asSubject({ name, isPool })} is backed off after a failure (${backoff.reason}): ${backoff.message}`,
     offering?.type
       ? 'Mend that cause, or allow the pool more instance types or zones to fall back on.'
       : 'Mend that cause, or add a group to fall back on.',
   ],
-  AtMaximum: ({ group: { name, cloud, target }, spent, isSupposed }) => [
-    `Group ${name} has a maximum size of ${cloud.maxSize ?? 0}; it has ${target}${andPlanned(spent, isSupposed)}.`,
-    `Raise the maximum of group ${name}.`,
+  AtMaximum: ({ group: { cloud, target }, spent, isSupposed }) => [
+    `${asSubject(cloud)} has a maximum size of ${cloud.maxSize ?? 0}; it has ${target}${andPlanned(spent, isSupposed)}.`,
+    `Raise the maximum of ${mention(cloud)}.`,
   ],
   LeftToNextRun: ({ group, spent, isSupposed }) =>
     isSupposed
       ? [
-          `One run adds at most ${count(spent, 'node')} to group ${group.name}, and a gang is bought in one run.`,
+          `One run adds at most ${count(spent, 'node')} to ${mention(group.cloud)}, and a gang is bought in one run.`,
           'Raise max-nodes-per-scaleup.',
         ]
       : [
-          `This run adds ${count(spent, 'node')} to group ${group.name}, the most that max-nodes-per-scaleup allows.`,
+          `This run adds ${count(spent, 'node')} to ${mention(group.cloud)}, the most that max-nodes-per-scaleup allows.`,
           'Wait for the next run, or raise max-nodes-per-scaleup.',
         ],
   QuotaExceeded: ({ quota: { name, used, limit }, asked, amount, spent, isSupposed }) => [
@@ -112,8 +114,9 @@ const GROWTH_WORDING: Wording<GrowthBlocker, GroupReason, unknown> = {
   },
 };
 
-export const describeGroupBlocker = (blocker: GrowthBlocker): Verdict<GroupReason> =>
-  word(GROWTH_WORDING, blocker, undefined);
+/** Without the group that is blocked, a pool is called a group. */
+export const describeGroupBlocker = (blocker: GrowthBlocker, group?: Named): Verdict<GroupReason> =>
+  word(GROWTH_WORDING, blocker, group ?? {});
 
 /** For a group that spans zones. */
 export function describeZones(group: string, zones: readonly Zone[], next: string | undefined): string {
@@ -157,11 +160,10 @@ export const zoneRemedy = ({ settings }: FleetGroup): string =>
     : 'one group per zone, or on AWS set choose-zones';
 
 /** Such as `group workers`, `group workers in zone-b` or `pool general (m6a.xlarge spot in zone-a)`. */
-function sourceOf({ pool: { name, group }, offering }: Pick<Miss, 'pool' | 'offering'>): string {
-  if (!offering) return `group ${name}`;
-  return group.cloud.isPool
-    ? `pool ${name} (${describeOffering(offering)})`
-    : `group ${name} ${describeOffering(offering)}`;
+function sourceOf({ pool, offering }: Pick<Miss, 'pool' | 'offering'>): string {
+  const { cloud } = pool.group;
+  if (!offering) return mention(cloud);
+  return `${mention(cloud)} ${cloud.isPool ? `(${describeOffering(offering)})` : describeOffering(offering)}`;
 }
 
 /** A verdict that rests on a guess, or on something learned, says so. Whose group it is matters here too. */
@@ -184,7 +186,7 @@ function describeMisfit(
     dueAt !== undefined && 'No other present node confirms it, so Davit checks it with one new node an hour.',
     zone !== undefined && describeZones(name, zones, zone),
   );
-  const blocked = pool.blocker && describeGroupBlocker(pool.blocker).message;
+  const blocked = pool.blocker && describeGroupBlocker(pool.blocker, cloud).message;
   if (pool.blocker?.kind === 'ControlPlane')
     return { reason: 'ControlPlane', message: sentences(blocked, message), fix: 'Opt a worker group in.' };
   const perZone = zone && `Use ${zoneRemedy(pool.group)}, so that Davit can grow the zone that the pod needs.`;
@@ -198,15 +200,15 @@ function describeMisfit(
 }
 
 export function describeMiss(miss: Miss, now: Instant): Verdict<GroupReason> {
-  const { name, blocker, group } = miss.pool;
-  const owner = `${nounFor(group.cloud)} ${name}`;
+  const { blocker, group } = miss.pool;
+  const owner = mention(group.cloud);
   switch (miss.kind) {
     case 'DoesNotFit':
       return describeMisfit(miss, now);
     case 'NoTemplate': {
       const message = `Nothing tells what a new node of ${owner} would offer.`;
       const fix = 'Declare its resources in node-template tags, or start one node for Davit to learn from.';
-      const blocked = blocker && describeGroupBlocker(blocker);
+      const blocked = blocker && describeGroupBlocker(blocker, group.cloud);
       if (blocked && group.cloud.isPool) return blocked;
       return blocked
         ? { ...blocked, message: sentences(blocked.message, message) }
@@ -224,7 +226,7 @@ export function describeMiss(miss: Miss, now: Instant): Verdict<GroupReason> {
     }
     case 'CannotGrow': {
       const fits = `A new node of ${sourceOf(miss)} would fit, but`;
-      const all = miss.blockers.map(describeGroupBlocker);
+      const all = miss.blockers.map((each) => describeGroupBlocker(each, group.cloud));
       if (!all[0]) return { reason: 'LeftToNextRun', message: `${fits} only beside pods that have no node yet.` };
       return { ...all[0], message: sentences(`${fits} cannot be added.`, ...all.map(({ message }) => message)) };
     }

@@ -17,12 +17,12 @@ import { EVICTION_WORDING } from './evictions.ts';
 import { describeGroupBlocker, GROUP_WORDING } from './groups.ts';
 import { describeUnplaced, RAISE_STEPS } from './pods.ts';
 import { describeOutage, describeSurge, OPT_OUT } from './surges.ts';
-import { timeOf, type Wording, type Words, word } from './wording.ts';
+import { asSubject, groupCalled, mention, timeOf, type Wording, type Words, word } from './wording.ts';
 
 const idsOf = (pods: readonly Pod[]): string => listOf(pods.map(({ id }) => id));
 
 /** What raises a group's minimum above its own, and how to lower it again. */
-export function describeMinimum({ name, minimum: { scheduledUntil, freeShare } }: FleetGroup): {
+export function describeMinimum({ cloud, minimum: { scheduledUntil, freeShare } }: FleetGroup): {
   by?: string;
   fix: string;
 } {
@@ -32,12 +32,17 @@ export function describeMinimum({ name, minimum: { scheduledUntil, freeShare } }
       fix: 'Lower min-size in the setting schedules.',
     };
   if (freeShare) return { by: `to keep ${percent(freeShare)} free`, fix: 'Lower the share in the setting headroom.' };
-  return { fix: `Lower the minimum of group ${name}.` };
+  return { fix: `Lower the minimum of ${mention(cloud)}.` };
 }
 
 function describeShortfall(shortfall: Shortfall, context: PlanContext): string {
   if (shortfall.kind === 'NoStepsLeft') return 'This run reached max-planning-steps before it had planned that.';
-  if (shortfall.kind === 'CannotGrow') return describeGroupBlocker(shortfall.blocker).message;
+  if (shortfall.kind === 'CannotGrow') {
+    const { blocker } = shortfall;
+    const name = 'group' in blocker ? blocker.group : undefined;
+    const group = typeof name === 'string' ? groupCalled(name, context.fleet) : undefined;
+    return describeGroupBlocker(blocker, group).message;
+  }
   const verdict = describeUnplaced(shortfall, context);
   return (verdict.groups[0] ?? verdict).message;
 }
@@ -86,8 +91,8 @@ const WORDING: Wording<NodeBlocker, NodeReason, PlanContext> = {
     'Check the network and the control plane.',
   ],
   Protected: (blocker) => [describeProtection(blocker), 'Remove the annotation.'],
-  RemovalRefused: ({ group, refusal }) => {
-    const message = `The last deletion in group ${group} was refused, so draining another node would be in vain. ${refusal}`;
+  RemovalRefused: ({ group, refusal }, { fleet }) => {
+    const message = `The last deletion in ${mention(groupCalled(group, fleet))} was refused, so draining another node would be in vain. ${refusal}`;
     const fix =
       'Correct what the cloud names. If it never deletes this group’s VMs, raise the group’s minimum to its size.';
     return ['GroupHeld', [message, fix]];
@@ -119,7 +124,7 @@ const WORDING: Wording<NodeBlocker, NodeReason, PlanContext> = {
         'Without it there would be less free room than the setting headroom, or a CapacityBuffer, asks for.',
         'Lower the headroom.',
       ];
-    const message = `Group ${group.name} keeps ${count(group.spares.wanted, 'spare node')}, and this is one.`;
+    const message = `${asSubject(group.cloud)} keeps ${count(group.spares.wanted, 'spare node')}, and this is one.`;
     return [message, 'Lower nodes in the setting headroom.'];
   },
   AtMinimum: ({ group, size, uncounted, othersGo }) => {
@@ -127,7 +132,7 @@ const WORDING: Wording<NodeBlocker, NodeReason, PlanContext> = {
     const has = othersGo ? `will be down to ${size} once other nodes have gone` : `has ${size}`;
     const beside = uncounted > 0 ? `, not counting ${uncounted} NotReady or cordoned` : '';
     return [
-      `Group ${group.name} has a minimum size of ${group.minimum.size}${by ? ` (${by})` : ''}, and ${has}${beside}.`,
+      `${asSubject(group.cloud)} has a minimum size of ${group.minimum.size}${by ? ` (${by})` : ''}, and ${has}${beside}.`,
       fix,
     ];
   },
@@ -173,8 +178,8 @@ const WORDING: Wording<NodeBlocker, NodeReason, PlanContext> = {
       : `It is replaced once that has lasted ${formatDuration(settings['repair-after'])} (repair-after).`,
     'To replace it now, run `davit drain`.',
   ],
-  RepairStopped: ({ unhealthy, nodes, group }, { settings }) => [
-    `${unhealthy} of ${count(nodes, 'node')}${group ? ` of group ${group}` : ''} are unhealthy, above max-unhealthy-percentage (${percent(settings['max-unhealthy-percentage'] / 100)}), so none is repaired.`,
+  RepairStopped: ({ unhealthy, nodes, group }, { settings, fleet }) => [
+    `${unhealthy} of ${count(nodes, 'node')}${group ? ` of ${mention(groupCalled(group, fleet))}` : ''} are unhealthy, above max-unhealthy-percentage (${percent(settings['max-unhealthy-percentage'] / 100)}), so none is repaired.`,
     'Find what they have in common, such as an image or an add-on. `davit drain` still replaces a node.',
   ],
   DrainTakenBack: () => ['The request of `davit drain` was taken back.'],
@@ -189,9 +194,11 @@ const WORDING: Wording<NodeBlocker, NodeReason, PlanContext> = {
   UnreadyWaiting: ({ waited, time }) => [
     `NotReady for ${formatDuration(waited)} of ${formatDuration(time)} (scale-down-unready-time).`,
   ],
-  CoolingDown: ({ group, after }, { settings }) => {
+  CoolingDown: ({ group, after }, { settings, fleet }) => {
     const setting = `scale-down-delay-after-${after}` as const;
-    return [`Group ${group} ${HAPPENED[after]} less than ${formatDuration(settings[setting])} ago (${setting}).`];
+    return [
+      `${asSubject(groupCalled(group, fleet))} ${HAPPENED[after]} less than ${formatDuration(settings[setting])} ago (${setting}).`,
+    ];
   },
   BeingVerified: ({ group }) => ['CoolingDown', [`\`davit verify\` is trying a new node in group ${group}.`]],
   MemoryIsNew: (_, { settings }) => {

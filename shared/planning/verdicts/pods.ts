@@ -1,4 +1,3 @@
-import { nounFor } from '../../model/node-group.ts';
 import type { GangVerdict, GroupVerdict, PodVerdict } from '../../model/plan.ts';
 import type { Pod } from '../../model/pod.ts';
 import type { PodReason } from '../../model/reasons/pods.ts';
@@ -12,7 +11,7 @@ import type { GangBlocker, Miss, Unplaced } from '../provision/misses.ts';
 import type { Destination, Placement, Provision } from '../provision/provision.ts';
 import type { PlanContext } from '../state/fleet.ts';
 import { describeMiss } from './groups.ts';
-import { timeOf, type Wording, word } from './wording.ts';
+import { groupCalled, mention, timeOf, type Wording, word } from './wording.ts';
 
 type Said = Omit<PodVerdict, 'pods'>;
 
@@ -131,12 +130,11 @@ function describePlacement(kind: Placement['kind'], nodes: readonly Destination[
     return { reason: 'FitsExistingNode', ...words, groups: [] };
   }
   const [reason, says, noun] = FUTURE[kind];
-  const cloudOf = (group: string) => fleet.groups.find(({ name }) => name === group)?.cloud;
   const shares = [...Map.groupBy(nodes, ({ group = '' }) => group)]
     .sort(([a], [b]) => compareText(a, b))
     .map(([group, { length }]) => ({
       group,
-      text: `${count(length, noun)} ${group ? `in ${nounFor(cloudOf(group))} ${group}` : 'outside every group'}`,
+      text: `${count(length, noun)} ${group ? `in ${mention(groupCalled(group, fleet))}` : 'outside every group'}`,
     }));
   const groups = shares.flatMap(({ group, text }): GroupVerdict[] =>
     group ? [{ group, reason: 'Chosen', message: `These pods go to ${text}.` }] : [],

@@ -9,6 +9,7 @@ import type { FleetGroup } from '../state/fleet.ts';
 import { describeGroupBlocker } from './groups.ts';
 import { describeMinimum } from './node-blockers.ts';
 import { type PodOutcome, RAISE_STEPS } from './pods.ts';
+import { asSubject } from './wording.ts';
 
 const GROWS: Record<SizeRequest['cause'], (group: FleetGroup) => string> = {
   Raised: (group) => `toward its minimum, ${describeMinimum(group).by}`,
@@ -22,9 +23,9 @@ const GROWS: Record<SizeRequest['cause'], (group: FleetGroup) => string> = {
 };
 
 export function describeUnmet({ group, size, blocker, cause: why }: Provision['unmet'][number]): Finding {
-  const cause = describeGroupBlocker(blocker);
+  const cause = describeGroupBlocker(blocker, group.cloud);
   const purpose = why === 'OutOfService' ? `, ${GROWS[why](group)}` : '';
-  const message = `Group ${group.name} should have ${size} nodes${purpose}, and has ${group.target}. ${cause.message}`;
+  const message = `${asSubject(group.cloud)} should have ${size} nodes${purpose}, and has ${group.target}. ${cause.message}`;
   return { ...cause, severity: 'warning', reason: 'BelowFloor', group: group.name, message };
 }
 
@@ -62,7 +63,7 @@ export function provisionFindings(
   for (const { group, size, cause } of minimums.filter(({ group }) =>
     launches.some((each) => each.group === group.name),
   )) {
-    const message = `Group ${group.name} grows ${GROWS[cause](group)}, which takes ${count(size, 'node')}.`;
+    const message = `${asSubject(group.cloud)} grows ${GROWS[cause](group)}, which takes ${count(size, 'node')}.`;
     findings.push({ severity: 'info', reason: 'BuyingAhead', group: group.name, message });
   }
   return [...findings, ...outcomes.flatMap((outcome) => headroomFinding(outcome, headroom))];

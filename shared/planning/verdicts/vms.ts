@@ -10,7 +10,7 @@ import { keepsFailing, type VmDecision } from '../reap/plan-reaping.ts';
 import type { FleetGroup, PlanContext } from '../state/fleet.ts';
 import { isRemovedBy } from '../state/open-write.ts';
 import { describeNodeBlocker } from './node-blockers.ts';
-import { timeOf, type Words } from './wording.ts';
+import { mention, timeOf, type Words } from './wording.ts';
 
 const CHECK_CLUSTER =
   'Check that the kubeconfig is for the cluster that these groups join. If the VMs are really broken, delete them yourself.';
@@ -28,8 +28,8 @@ function describeGuard(guard: Guard, { settings }: PlanContext): Words {
   return [why, CHECK_CLUSTER];
 }
 
-const describeRepeatedFailure = ({ name, memory, settings }: FleetGroup): Omit<Verdict<string>, 'reason'> => ({
-  message: `VMs of group ${name} were replaced ${memory.reaped?.rounds} times and none joined, so no more are.`,
+const describeRepeatedFailure = ({ cloud, memory, settings }: FleetGroup): Omit<Verdict<string>, 'reason'> => ({
+  message: `VMs of ${mention(cloud)} were replaced ${memory.reaped?.rounds} times and none joined, so no more are.`,
   fix: 'Read the boot logs in the reaper’s log, and mend the launch configuration.',
   until: timeOf((memory.reaped?.at ?? 0) + settings['node-group-backoff-reset-timeout']),
 });
@@ -40,7 +40,7 @@ function describeFate({ group, blocker, replaceFor }: VmDecision, context: PlanC
     case undefined: {
       const because =
         replaceFor === 'Minimum'
-          ? `group ${group.name} has a minimum size of ${group.minimum.size}`
+          ? `${mention(group.cloud)} has a minimum size of ${group.minimum.size}`
           : 'pending pods wait for it';
       const message = replaceFor
         ? `It is to be replaced, as ${because}.`
@@ -64,7 +64,7 @@ function describeFate({ group, blocker, replaceFor }: VmDecision, context: PlanC
       return { reason: 'Confirming', message, fix: `To keep it for debugging, tag it ${KEEP_TAG}.`, until };
     }
     case 'WriteInFlight':
-      return { reason, message: `The cloud does not show the last change to group ${group.name} yet.`, until };
+      return { reason, message: `The cloud does not show the last change to ${mention(group.cloud)} yet.`, until };
     case 'MayBeWanted':
       return {
         reason,
