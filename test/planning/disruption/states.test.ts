@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { blankMemory } from '../../../shared/model/memory.ts';
-import { MINUTE } from '../../../shared/model/time.ts';
+import { MINUTE, SECOND } from '../../../shared/model/time.ts';
 import { actionsOf, findingOf, saying, verdictOn } from '../../support/actions.ts';
 import {
   budget,
@@ -93,6 +93,15 @@ describe('cool-downs', () => {
     ).toHaveLength(1);
   });
 
+  it('do not hold after a launch that failed, though the cloud dates the failure just before the request', () => {
+    const failures = [{ at: minutesAgo(1), reason: 'Stockout', message: 'None left.' }];
+    const memory = { ...blankMemory(), groups: { spot: { grewAt: NOW - MINUTE + SECOND } } };
+    const documents = [group('spot', { failures }), group('w', { nodes: 1 })];
+    expect(actionsOf(planOf(documents, { 'scale-down-delay-after-add': '10m' }, { memory }))).toEqual({
+      remove: ['w-0'],
+    });
+  });
+
   it('hold after a removal that failed, and after memory was lost', () => {
     expect(verdictOn(planOf(given, {}, remembering({ w: { removalFailedAt: NOW - MINUTE } })), 'w-0').until).toBe(
       minutesAgo(-2),
@@ -175,8 +184,8 @@ describe('a drain', () => {
 });
 
 describe('a node marked as deleting', () => {
-  const deleting = (minutes, vm) =>
-    group('w', { nodes: [{ taints: [drainingFor(minutes), deletingFor(minutes)], vm }] });
+  const deleting = (minutes, vm, options) =>
+    group('w', { nodes: [{ taints: [drainingFor(minutes), deletingFor(minutes)], vm }], ...options });
 
   it('is not given to pending pods', () => {
     const plan = planOf([deleting(1, { state: 'Stopping' }), pod('new')]);
@@ -188,6 +197,15 @@ describe('a node marked as deleting', () => {
     const late = pod('late', { on: 'w-0', owner: null });
     expect(actionsOf(planOf([deleting(1), late]))).toEqual({});
     expect(actionsOf(planOf([deleting(11), late]))).toEqual({ restore: ['w-0'] });
+  });
+
+  it('loses the marks when its group was opted out and its VM still runs long after', () => {
+    expect(planOf([deleting(5, {}, { managed: false })]).unmark).toEqual([]);
+    expect(planOf([deleting(11, {}, { managed: false })]).unmark).toEqual([{ node: 'w-0' }]);
+  });
+
+  it('says when it is given back, if something holds it', () => {
+    expect(verdictOn(planOf([deleting(4, {}, { min: 1 })]), 'w-0').until).toBe(minutesAgo(-6));
   });
 });
 
@@ -210,5 +228,10 @@ describe('NotReady nodes', () => {
   it('are left alone while they start, and while their VM stops', () => {
     const plan = planOf([group('w', { nodes: [{ ready: false, age: 2 }, { vm: { state: 'Stopping' } }] })]);
     expect([actionsOf(plan), ...plan.nodes.map(({ reason }) => reason)]).toEqual([{}, 'Starting', 'VmGone']);
+  });
+
+  it('say that they are NotReady when something else keeps them', () => {
+    const plan = planOf([group('w', { min: 1, nodes: [{ ready: false, readySince: 45 }] })]);
+    expect(verdictOn(plan, 'w-0')).toMatchObject(saying('AtMinimum', /NotReady for 45m.*minimum size of 1/));
   });
 });

@@ -6,8 +6,10 @@ import {
   beside,
   budget,
   davit,
+  drainingFor,
   filling,
   group,
+  minutesAgo,
   node,
   pod,
   repeat,
@@ -212,5 +214,25 @@ describe('utilization', () => {
     ],
   ])('of a node %s', (_, load, settings, options, removals) => {
     expect(planWith(load, settings, options).remove).toHaveLength(removals);
+  });
+});
+
+describe('an evicted pod that is still terminating', () => {
+  const removedBeside = (owner) =>
+    actionsOf(
+      planOf([
+        group('w', { nodes: [{ taints: [drainingFor(1)] }, {}, {}] }),
+        pod('db', { on: 'w-0', cpu: '1700m', owner, metadata: { deletionTimestamp: minutesAgo(-5) } }),
+        pod('web', { on: 'w-1', cpu: '1700m' }),
+        pod('busy', { on: 'w-2', cpu: '2200m' }),
+      ]),
+    );
+
+  it('holds room for its successor if a StatefulSet has yet to make that', () => {
+    expect(removedBeside('StatefulSet')).toEqual({ remove: ['w-0'] });
+  });
+
+  it('holds none if its successor is already there to claim it', () => {
+    expect(removedBeside('ReplicaSet')).toEqual({ remove: ['w-0', 'w-1'] });
   });
 });

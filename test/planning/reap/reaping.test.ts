@@ -1,9 +1,10 @@
 import { describe, expect, it } from 'vitest';
 import { blankMemory } from '../../../shared/model/memory.ts';
 import { MINUTE } from '../../../shared/model/time.ts';
+import { needsWorkloads } from '../../../shared/planning/needs.ts';
 import { actionsOf, findingOf, saying, verdictOn } from '../../support/actions.ts';
 import { davit, filling, group, minutesAgo, NOW, node, pod, pods, repeat, vmId } from '../../support/documents.ts';
-import { decide, planOf } from '../../support/planning.ts';
+import { decide, inputOf, planOf } from '../../support/planning.ts';
 
 const withStray = (vms, options) => [group('w', { nodes: 2, vms, ...options }), filling('w', 2)];
 const STRAY = vmId('w', 2);
@@ -84,6 +85,19 @@ describe('a VM that never joined', () => {
   });
 });
 
+describe('an old VM that is taken out of a warm pool', () => {
+  const given = (state) => [group('w', { nodes: 1, vms: [{ age: 500, state }] }), filling('w', 1)];
+
+  it('has the whole provision time to join, and no more', () => {
+    const parked = decide(given('Parked')).memory;
+    const { plan, memory } = decide([given('Running'), group('other'), pod('web')], {}, { memory: parked });
+    expect(actionsOf(plan)).toEqual({});
+    expect(plan.instances).toMatchObject([{ reason: 'Booting', until: minutesAgo(-15) }]);
+    const actionsAt = (minutes) => actionsOf(planOf(given('Running'), {}, { memory, now: NOW + minutes * MINUTE }));
+    expect([actionsAt(14), actionsAt(15)]).toEqual([{}, { reap: { [vmId('w', 1)]: 'delete' } }]);
+  });
+});
+
 describe('a VM is a node', () => {
   it('whatever the letter case of an Azure id', () => {
     const nodes = repeat(3, (i) => ({ providerID: vmId('w', i, 'azure').replace('/rg/', '/RG/') }));
@@ -150,6 +164,17 @@ describe('a node that never became Ready', () => {
 
   it('is left to the drain if there is work on it', () => {
     expect(planOf([given, pod('app', { on: 'w-1' })]).reap).toEqual([]);
+  });
+});
+
+describe('a NotReady node that Davit has not seen before, at its group’s minimum', () => {
+  const readsPods = (member) => {
+    const given = [group('w', { min: 1, nodes: [{ ready: false, ...member }] })];
+    return needsWorkloads({ ...inputOf(given, {}, { snapshot: { workloads: 'NotRead' } }), role: 'reaper' });
+  };
+
+  it('makes the reaper read the pods only if it may never have been Ready', () => {
+    expect([readsPods({ age: 60 }), readsPods({ age: 60, readySince: 30 })]).toEqual([true, false]);
   });
 });
 
