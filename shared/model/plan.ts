@@ -1,3 +1,4 @@
+import type { RemovalCause } from './closing.ts';
 import type { Condition } from './gangs.ts';
 import type { Registration } from './node.ts';
 import type { OfferingId } from './offering.ts';
@@ -52,6 +53,8 @@ export interface NodeVerdict extends Verdict<NodeReason> {
   readonly state: NodeState;
   /** Set while it is due to be replaced: `Rotation`, `Repair` or `DrainRequest`. */
   readonly due?: string;
+  /** Set while the plan removes it. */
+  readonly cause?: RemovalCause;
   /** Everything that keeps the node, the verdict's own reason first. */
   readonly blockers: readonly Verdict<NodeReason>[];
   /** The larger of its CPU and memory requests (on a GPU node, its GPU requests) as a share of what it offers. */

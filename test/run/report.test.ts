@@ -77,6 +77,7 @@ describe('Events', () => {
     expect(world.cluster.events.map(({ about, reason }) => `${about.kind} ${reason}`)).toEqual([
       'Status ScaledUpGroup',
       'Pod TriggeredScaleUp',
+      'Pod PendingEnded',
       'Node ScaleDown',
     ]);
   });

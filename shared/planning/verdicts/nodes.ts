@@ -7,6 +7,7 @@ import { type NodeDecision, stateOf } from '../disruption/lifecycle.ts';
 import type { DisruptionScope } from '../disruption/scope.ts';
 import { podsOf } from '../simulation/occupants.ts';
 import { utilizationOf } from '../simulation/utilization.ts';
+import { removalCause } from './causes.ts';
 import { describeNodeBlocker } from './node-blockers.ts';
 import { describeNotice } from './notices.ts';
 
@@ -59,6 +60,7 @@ export function nodeVerdict(decision: NodeDecision, scope: DisruptionScope): Nod
     group: group?.name,
     state: stateOf(decision),
     due: decision.due?.method,
+    cause: removalCause(decision, scope),
     ...first,
     message: sentences(...blockers.slice(0, MOST_BLOCKERS_IN_MESSAGE).map(({ message }) => message)),
     blockers,

@@ -5,6 +5,7 @@ import { answer } from './answering.ts';
 import { forget } from './forgetting.ts';
 import { launch } from './launching.ts';
 import { label, mark, restore, unmark } from './marking.ts';
+import { noteRemovals } from './noting.ts';
 import { reap } from './reaping.ts';
 import { remove } from './removing.ts';
 import { grow, unprotect, withdraw } from './resizing.ts';
@@ -42,7 +43,7 @@ export async function act(
   const launches = plan.launch.map((entry) => ({ ...entry, group: entry.pool }));
   const grown = [...(await each(plan.grow, grow)), ...(await byGroup(launches, launch))];
   if (plansAgain?.(grown)) return grown;
-  return [
+  const beforeRemovals = [
     ...grown,
     ...(await each(plan.label, label)),
     // While the taint is on, every run reads the node's pods, and so finds a surge that a killed one left.
@@ -52,6 +53,10 @@ export async function act(
     ...(await each(plan.answer, answer)),
     ...(await each(plan.withdraw, withdraw)),
     ...(await each(plan.unprotect, unprotect)),
+  ];
+  await noteRemovals(plan, acting);
+  return [
+    ...beforeRemovals,
     ...(await byGroup(plan.remove, remove)),
     ...(await byGroup(plan.reap, reap)),
     ...(await each(plan.forget, forget)),

@@ -1,7 +1,10 @@
+import type { Closing } from '../../model/closing.ts';
 import type { Outcome, PodVerdict } from '../../model/plan.ts';
 import type { ClusterEvent } from '../../model/ports/reporting.ts';
 import { boundPodsOf } from '../../model/snapshot.ts';
 import { harmless } from '../../model/text.ts';
+import { endedSpells, foundGone, namesIn, toldOutcomes } from '../closings/telling.ts';
+import { unmetGrowth } from '../closings/waits.ts';
 import { type FinishedRun, findingFact, ownFindings } from './finished-run.ts';
 import type { Journal } from './journal.ts';
 import { podFact, podSentence, sentenceOf } from './sentences.ts';
@@ -28,8 +31,18 @@ const FINDING_REASONS: Partial<Record<string, string>> = {
   ReaperDeclined: 'DeleteUnregisteredFailed',
 };
 
-function outcomeEvents({ result, snapshot }: FinishedRun, journal: Journal): ClusterEvent[] {
-  return result.outcomes.flatMap(({ action, status, subject, message }): ClusterEvent[] => {
+function removalEvent(closing: Closing): ClusterEvent {
+  const { action, reason, message, uids } = closing;
+  if (action === 'reap' || reason === 'NeverJoined')
+    return { about: STATUS, type: 'Normal', reason: 'DeleteUnregistered', message };
+  const about = { kind: 'Node', name: namesIn(closing)[0] ?? '', uid: uids?.[0] } as const;
+  return { about, type: 'Normal', reason: reason === 'VmGone' ? 'DeletedNodeObject' : 'ScaleDown', message };
+}
+
+function outcomeEvents(run: FinishedRun, journal: Journal): ClusterEvent[] {
+  const { result, snapshot } = run;
+  return toldOutcomes(run).flatMap(({ action, status, subject, message, closing }): ClusterEvent[] => {
+    if (closing) return [removalEvent(closing)];
     const reason = OUTCOME_REASONS[action]?.[status];
     if (!reason || (status !== 'Done' && !journal.isNews(`event ${action} ${status} ${subject}`))) return [];
     const type = reason.includes('Failed') ? 'Warning' : 'Normal';
@@ -71,11 +84,7 @@ function podNews(
   if (verdict.reason !== 'TriggeredGrowth' && verdict.reason !== 'WaitingForNode') {
     return { type: 'Warning', reason: 'NotTriggerScaleUp', message: podSentence(verdict), fact: podFact(verdict) };
   }
-  // A run that planned again is judged by its last try.
-  const tries = verdict.groups.map(({ group }) =>
-    result.outcomes.findLast(({ action, subject }) => (action === 'grow' || action === 'launch') && subject === group),
-  );
-  const unmet = tries.find((outcome) => outcome && outcome.status !== 'Done');
+  const unmet = unmetGrowth(verdict, result);
   if (!unmet) return { type: 'Normal', reason: 'TriggeredScaleUp', message: podSentence(verdict), fact: 'growing' };
   return {
     type: 'Warning',
@@ -86,7 +95,7 @@ function podNews(
 }
 
 /** Goes round the verdicts, so that a large workload cannot crowd a small one out. */
-function podEvents(run: FinishedRun, journal: Journal): ClusterEvent[] {
+function waitingEvents(run: FinishedRun, journal: Journal, most: number): ClusterEvent[] {
   const waiting = new Map(
     run.snapshot.pendingPods.filter(({ unschedulable }) => unschedulable).map((pod) => [pod.id, pod]),
   );
@@ -99,11 +108,35 @@ function podEvents(run: FinishedRun, journal: Journal): ClusterEvent[] {
   const events: ClusterEvent[] = [];
   for (const { pod, news } of turns.sort((a, b) => a.turn - b.turn)) {
     const { fact, ...event } = news;
-    if (!pod || !journal.isNews(`event ${pod.id} ${pod.uid} ${fact}`, { mayTell: events.length < MOST_POD_EVENTS }))
-      continue;
+    if (!pod || !journal.isNews(`event ${pod.id} ${pod.uid} ${fact}`, { mayTell: events.length < most })) continue;
     events.push({ about: { kind: 'Pod', namespace: pod.namespace, name: pod.name, uid: pod.uid }, ...event });
   }
   return events;
+}
+
+/** Goes round the closing records in the same way. */
+function spellEvents(run: FinishedRun): ClusterEvent[] {
+  const turns = endedSpells(run)
+    .filter(({ reason }) => reason !== 'Deleted')
+    .flatMap((closing) =>
+      namesIn(closing)
+        .slice(0, MOST_POD_EVENTS)
+        .map((id, turn) => ({ id, turn, closing })),
+    );
+  return turns
+    .sort((a, b) => a.turn - b.turn)
+    .map(({ id, turn, closing: { uids, message } }) => {
+      const [namespace, name = ''] = id.split('/');
+      const about = { kind: 'Pod', namespace, name, uid: uids?.[turn] || undefined } as const;
+      return { about, type: 'Normal', reason: 'PendingEnded', message };
+    });
+}
+
+/** A spell ends only once, so those that have ended are sure of half of the Events. */
+function podEvents(run: FinishedRun, journal: Journal): ClusterEvent[] {
+  const ended = spellEvents(run);
+  const waiting = waitingEvents(run, journal, MOST_POD_EVENTS - Math.min(ended.length, MOST_POD_EVENTS / 2));
+  return [...waiting, ...ended].slice(0, MOST_POD_EVENTS);
 }
 
 function findingEvents(run: FinishedRun, journal: Journal): ClusterEvent[] {
@@ -117,6 +150,11 @@ function findingEvents(run: FinishedRun, journal: Journal): ClusterEvent[] {
 
 export function eventsOf(run: FinishedRun, journal: Journal): ClusterEvent[] {
   const aboutPods = run.role === 'scaler' ? [...evictionEvents(run, journal), ...podEvents(run, journal)] : [];
-  const events = [...outcomeEvents(run, journal), ...findingEvents(run, journal), ...aboutPods];
+  const events = [
+    ...outcomeEvents(run, journal),
+    ...foundGone(run).map(removalEvent),
+    ...findingEvents(run, journal),
+    ...aboutPods,
+  ];
   return events.map((event) => ({ ...event, message: harmless(event.message) }));
 }

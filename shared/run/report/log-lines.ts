@@ -1,9 +1,11 @@
-import type { NodeVerdict, Outcome, Plan } from '../../model/plan.ts';
+import type { Closing } from '../../model/closing.ts';
+import type { NodeVerdict, Outcome } from '../../model/plan.ts';
 import { lacksRoom } from '../../model/plan.ts';
 import type { LogLine } from '../../model/ports/telemetry.ts';
-import { count, listOf, sentences } from '../../model/text.ts';
-import { describeLaunch, describeResize } from '../../planning/verdicts/growth.ts';
+import { listOf, sentences } from '../../model/text.ts';
+import { endedSpells, foundGone, namesIn, toldOutcomes } from '../closings/telling.ts';
 import { type FinishedRun, findingFact, ownFindings } from './finished-run.ts';
+import { intentionsOf } from './intentions.ts';
 import type { Journal } from './journal.ts';
 import { podFact, podSentence, sentenceOf } from './sentences.ts';
 
@@ -25,31 +27,49 @@ const SEVERITIES = { Done: 'info', Waiting: 'info', Skipped: 'warning', Failed: 
 /** Marking shows in the node's own verdict. */
 const isWorthALine = ({ action, status }: Outcome): boolean => status === 'Failed' || action !== 'mark';
 
-function outcomeLines({ result }: FinishedRun): LogLine[] {
-  return result.outcomes.filter(isWorthALine).map(({ message, evidence: _loggedBefore, ...fields }) => ({
-    severity: SEVERITIES[fields.status],
-    message: fields.status === 'Failed' ? `Could not ${fields.action} ${fields.subject}: ${message}` : message,
-    fields,
+function closingFields(closing: Closing): LogLine['fields'] {
+  const { kind, reason, group, providerID, hourlyCost, podsToMove, seconds, phases } = closing;
+  const names = namesIn(closing);
+  return kind === 'Node'
+    ? { closing: kind, subject: names[0], reason, group, providerID, hourlyCost, podsToMove }
+    : { closing: kind, reason, group, pods: names.slice(0, MOST_NAMES), podCount: names.length, seconds, phases };
+}
+
+function outcomeLines(run: FinishedRun): LogLine[] {
+  return toldOutcomes(run)
+    .filter(isWorthALine)
+    .map(({ message, closing, evidence: _loggedBefore, ...fields }) => ({
+      severity: SEVERITIES[fields.status],
+      message: fields.status === 'Failed' ? `Could not ${fields.action} ${fields.subject}: ${message}` : message,
+      fields: closing ? { ...closingFields(closing), ...fields } : fields,
+    }));
+}
+
+const aboutPods = (pods: readonly string[], sentence: string): string =>
+  `${pods.length === 1 ? 'Pod' : 'Pods'} ${listOf(pods, 3)}: ${sentence}`;
+
+/** For those that no outcome tells of. */
+function closingLines(run: FinishedRun): LogLine[] {
+  return [...foundGone(run), ...endedSpells(run)].map((closing) => ({
+    severity: 'info',
+    message: closing.kind === 'Node' ? closing.message : aboutPods(namesIn(closing), closing.message),
+    fields: closingFields(closing),
   }));
 }
 
-function intentions({ grow, launch, withdraw, remove, restore, reap, forget }: Plan): string[] {
-  return [
-    ...grow.map((resize) => `grow group ${resize.group} ${describeResize(resize)}`),
-    ...launch.map((each) => `launch ${describeLaunch(each)}`),
-    ...withdraw.map(({ group, from, to }) => `lower the target of group ${group} from ${from} to ${to}`),
-    ...remove.map(({ node, evict }) => `remove node ${node}, evicting ${count(evict.length, 'pod')}`),
-    ...restore.map(({ node }) => `give node ${node} back`),
-    ...reap.map(({ providerID, replace }) => `${replace ? 'replace' : 'delete'} VM ${providerID}`),
-    ...forget.map(({ node }) => `delete the Node object ${node}`),
-  ];
+function differenceLines({ differences = [] }: FinishedRun): LogLine[] {
+  return differences.map(({ reason, subject, message }) => ({
+    severity: 'info',
+    message,
+    fields: { reason, subject, dryRun: true },
+  }));
 }
 
 function dryRunLines({ result }: FinishedRun, journal: Journal): LogLine[] {
-  const news = result.dryRun ? intentions(result).filter((intention) => journal.isNews(intention)) : [];
-  return news.map((intention) => ({
+  const news = result.dryRun ? intentionsOf(result).filter(({ words }) => journal.isNews(words)) : [];
+  return news.map(({ words }) => ({
     severity: 'info',
-    message: `Dry run: would ${intention}.`,
+    message: `Dry run: would ${words}.`,
     fields: { dryRun: true },
   }));
 }
@@ -60,7 +80,7 @@ function podLines({ result }: FinishedRun, journal: Journal): LogLine[] {
     const { pods, reason } = verdict;
     if (!journal.isNews(`${podFact(verdict)} ${pods.join()}`, { mayTell: told < MOST_LINES_OF_A_KIND })) return [];
     told++;
-    const message = `${pods.length === 1 ? 'Pod' : 'Pods'} ${listOf(pods, 3)}: ${podSentence(verdict)}`;
+    const message = aboutPods(pods, podSentence(verdict));
     const fields = { reason, pods: pods.slice(0, MOST_NAMES), podCount: pods.length };
     return [{ severity: reason === 'NoGroupCanHelp' ? 'warning' : 'info', message, fields }];
   });
@@ -136,5 +156,12 @@ export function decisionLines(run: FinishedRun, journal: Journal): LogLine[] {
     run.role === 'scaler'
       ? [...gangLines(run, journal), ...podLines(run, journal), ...nodeLines(run, journal)]
       : instanceLines(run, journal);
-  return [...findingLines(run, journal), ...verdicts, ...dryRunLines(run, journal), ...outcomeLines(run)];
+  return [
+    ...findingLines(run, journal),
+    ...closingLines(run),
+    ...verdicts,
+    ...dryRunLines(run, journal),
+    ...differenceLines(run),
+    ...outcomeLines(run),
+  ];
 }

@@ -1,5 +1,6 @@
 import type { Outcome } from '../../model/plan.ts';
 import { harmless } from '../../model/text.ts';
+import { foundGone, toldOutcomes } from '../closings/telling.ts';
 import { type FinishedRun, findingFact, ownFindings } from './finished-run.ts';
 import type { Journal } from './journal.ts';
 import { sentenceOf } from './sentences.ts';
@@ -12,7 +13,7 @@ export const notificationText = (cluster: string | undefined, lines: readonly st
 
 /** One message for all that was scaled, reaped or newly failed in this run, or none. */
 export function notificationOf(run: FinishedRun, journal: Journal): string | undefined {
-  const { outcomes } = run.result;
+  const outcomes = toldOutcomes(run);
   const lines = [
     ...outcomes
       .filter(({ action, status, subject }) => status === 'Failed' && journal.isNews(`notify ${action} ${subject}`))
@@ -27,6 +28,7 @@ export function notificationOf(run: FinishedRun, journal: Journal): string | und
     ...outcomes
       .filter(({ action, status }) => status === 'Done' && NOTIFIED.includes(action))
       .map(({ message }) => message),
+    ...foundGone(run).map(({ message }) => message),
   ];
   if (lines.length === 0) return undefined;
   const rest = lines.length > MOST_LINES ? [`And ${lines.length - MOST_LINES} more.`] : [];
