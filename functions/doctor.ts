@@ -2,8 +2,11 @@ import { diagnose } from '../shared/explain/doctor/diagnose.ts';
 import type { Diagnosis, Evidence } from '../shared/explain/doctor/types.ts';
 import type { KubernetesCluster } from '../shared/kubernetes/connect.ts';
 import { describeError } from '../shared/model/errors.ts';
+import { bucketOn, placeOf } from '../shared/model/history-place.ts';
+import type { HistoryStore } from '../shared/model/ports/history.ts';
 import type { Provider } from '../shared/model/ports/provider.ts';
 import type { Settings } from '../shared/model/settings/settings.ts';
+import { SECOND } from '../shared/model/time.ts';
 import type { FunctionName } from '../shared/model/trigger.ts';
 import { openMemory } from '../shared/run/memory-text.ts';
 
@@ -12,9 +15,14 @@ export interface Patient {
   /** It may be rejected, and `connect` may throw. Either is a finding. */
   readonly provider: Provider | Promise<Provider>;
   connect(): Promise<{ readonly cluster: KubernetesCluster }>;
+  readonly history?: HistoryStore;
   /** The function that was invoked. Only its permissions are asked of the identity. */
   readonly role?: FunctionName;
 }
+
+const HISTORY_TIME = 15 * SECOND;
+/** Nothing is kept there, so the answers are short. A missing key takes the same rights as any other. */
+const NOWHERE = 'doctor/';
 
 type Clues = Partial<Evidence>;
 
@@ -49,12 +57,28 @@ async function* askCloud({ provider }: Patient, signal: AbortSignal): AsyncItera
   yield { cloud: { groups, unreadableGroups, quotas, goneInstances: [] } };
 }
 
+async function askHistory({ history, settings, role }: Patient, signal: AbortSignal): Promise<Clues> {
+  if (!history || settings.history === undefined || role === 'watcher') return {};
+  const limited = AbortSignal.any([signal, AbortSignal.timeout(HISTORY_TIME)]);
+  try {
+    if (role && settings.cloud) bucketOn(settings.cloud, placeOf(settings.history));
+    await history.list(NOWHERE, limited);
+    await history.get(`${NOWHERE}nothing`, limited);
+    return { history: {} };
+  } catch (error) {
+    return {
+      history: { fault: limited.aborted ? `${settings.history} did not answer in time.` : describeError(error) },
+    };
+  }
+}
+
 /** `davit doctor`, live. It writes nothing, and reads each side whatever becomes of the other. */
 export async function examine(patient: Patient, signal: AbortSignal): Promise<Diagnosis> {
   const { settings, role } = patient;
-  const [ofCluster, ofCloud] = await Promise.all([
+  const [ofCluster, ofCloud, ofHistory] = await Promise.all([
     gather(askCluster(patient, signal), 'clusterFault'),
     gather(askCloud(patient, signal), 'cloudFault'),
+    askHistory(patient, signal),
   ]);
-  return diagnose({ settings, role, now: Date.now(), ...ofCluster, ...ofCloud });
+  return diagnose({ settings, role, now: Date.now(), ...ofCluster, ...ofCloud, ...ofHistory });
 }

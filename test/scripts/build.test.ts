@@ -44,3 +44,13 @@ test.each([
 ])('no bundle holds %s', (_what, word) => {
   expect(holding(files, word)).toEqual([]);
 });
+
+test.each([
+  ['aws/scaler.js', 'ListObjectsV2Request'],
+  ['azure/scaler.js', 'x-ms-blob-type'],
+  ['gcp/index.js', 'storage.objects.create'],
+])('the history’s client is in the bundle of %s alone, and loads on first use', (entry, word) => {
+  const clouds = holding(files, word).map((file) => file.slice(folder.length).split('/')[1]);
+  expect(new Set(clouds)).toEqual(new Set([dirname(entry)]));
+  expect(holding(loadedWith(entry), word)).toEqual([]);
+});

@@ -10,7 +10,7 @@ import { examine } from '../../doctor.ts';
 import { type AddCommand, examples } from '../command.ts';
 import { deployedSettings } from '../deployed-settings.ts';
 import { type OutputFlags, withOutput } from '../flags.ts';
-import { connectToCluster, providerFor, TIME_LIMIT } from '../live.ts';
+import { connectToCluster, liveHistory, providerFor, TIME_LIMIT } from '../live.ts';
 import { loadPlanInput } from '../plan-input.ts';
 import { type LocalSources, sourcesOf, withSettings } from '../setting-flags.ts';
 import { printJson, styleOf, type Terminal, withProgress } from '../terminal.ts';
@@ -39,7 +39,8 @@ async function live(local: LocalSources): Promise<Report> {
     .catch(() => undefined);
   const settings = deployed?.settings ?? own;
   const connect = async (): Promise<{ cluster: KubernetesCluster }> => ({ cluster: await connecting });
-  const diagnosis = await examine({ settings, provider: providerFor(settings, local.env), connect }, signal);
+  const history = liveHistory(settings, local.env);
+  const diagnosis = await examine({ settings, provider: providerFor(settings, local.env), history, connect }, signal);
   return { ...diagnosis, settings: deployed?.origin ?? UNREAD_ORIGIN };
 }
 

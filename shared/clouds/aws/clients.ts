@@ -6,6 +6,9 @@ import { SECOND } from '../../model/time.ts';
 interface Options {
   readonly region?: string;
   readonly maxAttempts?: number;
+  /** These two are S3's. */
+  readonly followRegionRedirects?: boolean;
+  readonly forcePathStyle?: boolean;
 }
 
 type Client = { readonly middlewareStack: Pick<MiddlewareStack<object, object>, 'add'> };

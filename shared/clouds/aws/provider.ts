@@ -1,4 +1,5 @@
 import type { Environment } from '../../model/environment.ts';
+import { bucketOn } from '../../model/history-place.ts';
 import { once } from '../../model/once.ts';
 import type { Provider } from '../../model/ports/provider.ts';
 import type { Settings } from '../../model/settings/settings.ts';
@@ -16,5 +17,6 @@ export function createAwsProvider(settings: Settings, env: Environment): Provide
     },
     signIn: async (signal) => (await import('./sign-in.ts')).signIn({ client }, settings.cluster, signal),
     readSecret: async (name, signal) => (await import('./secrets.ts')).readSecret({ client }, name, signal),
+    openBucket: async (place) => (await import('./bucket.ts')).openBucket(bucketOn('aws', place).bucket, env),
   };
 }

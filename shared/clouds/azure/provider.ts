@@ -1,6 +1,7 @@
 import type { TokenCredential } from '@azure/identity';
 import type { Environment } from '../../model/environment.ts';
 import { InputError } from '../../model/errors.ts';
+import { bucketOn } from '../../model/history-place.ts';
 import { once } from '../../model/once.ts';
 import type { Provider } from '../../model/ports/provider.ts';
 import type { Settings } from '../../model/settings/settings.ts';
@@ -37,5 +38,7 @@ export function createAzureProvider(settings: Settings, env: Environment, creden
     cloud: lazyCloud(driver),
     signIn: (signal) => signIn(openArm(account, signal), place),
     readSecret: (url, signal) => readSecret(account.credential, url, signal),
+    openBucket: async (named) =>
+      (await import('./bucket.ts')).openBucket(bucketOn('azure', named).bucket, account.credential),
   };
 }

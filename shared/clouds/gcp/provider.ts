@@ -1,4 +1,5 @@
 import type { Environment } from '../../model/environment.ts';
+import { bucketOn } from '../../model/history-place.ts';
 import { once } from '../../model/once.ts';
 import type { Provider } from '../../model/ports/provider.ts';
 import type { Settings } from '../../model/settings/settings.ts';
@@ -14,5 +15,6 @@ export function createGcpProvider(settings: Settings, env: Environment): Provide
     cloud: lazyCloud(once(async () => (await import('./cloud.ts')).createGcpCloud(api, settings))),
     signIn: (signal) => signIn(api, settings, signal),
     readSecret: (name, signal) => readSecret(api, name, signal),
+    openBucket: async (place) => (await import('./bucket.ts')).openBucket(bucketOn('gcp', place).bucket, env),
   };
 }

@@ -7,6 +7,7 @@ import { budgetFindings } from './budgets.ts';
 import { contextOf, plannerFindings } from './context.ts';
 import { groupFindings } from './groups.ts';
 import { hintFindings } from './hints.ts';
+import { historyFindings } from './history.ts';
 import { providerIdFindings, strayNodeFindings } from './nodes.ts';
 import { priorityFindings } from './priorities.ts';
 import { quotaFindings } from './quotas.ts';
@@ -34,6 +35,7 @@ function runChecks(evidence: Evidence, context: PlanContext): Results {
     'Kubernetes version': version === undefined ? undefined : versionFindings(version),
     'dry run': dryRunFindings(settings),
     'latest runs': settings['dry-run'] ? undefined : status && lastRunFindings(status, settings, now),
+    ...(settings.history !== undefined && { history: evidence.history && historyFindings(evidence.history) }),
     'other autoscalers and pauses': cluster && [],
     'priorities in other namespaces': clusterAccess && cluster && priorityFindings(cluster, evidence),
     groups: cloud && groupFindings(fleet),

@@ -30,6 +30,8 @@ export interface Evidence {
   readonly cloudAccess?: readonly Finding[];
   /** Why the rest of the cloud's side is absent. */
   readonly cloudFault?: string;
+  /** What came of reading the store that `history` names. */
+  readonly history?: { readonly fault?: string };
 }
 
 export interface Diagnosis {

@@ -1,4 +1,6 @@
+import type { Bucket } from '../history-place.ts';
 import type { Cloud } from './cloud.ts';
+import type { HistoryStore } from './history.ts';
 
 /** A managed cluster's API server, as its cloud describes it. */
 export interface ManagedEndpoint {
@@ -16,4 +18,6 @@ export interface Provider {
   signIn(signal: AbortSignal): Promise<ManagedEndpoint>;
   /** The current value of a secret in the cloud's store. */
   readSecret(name: string, signal: AbortSignal): Promise<string>;
+  /** The whole bucket, whatever the prefix. Another cloud's is refused. */
+  openBucket(place: Bucket): Promise<HistoryStore>;
 }

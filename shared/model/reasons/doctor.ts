@@ -26,6 +26,10 @@ export const DOCTOR_REASONS = {
     cause: 'The scaler or the reaper has missed five turns in a row.',
     fix: 'Read the function’s log, and check that its schedule is enabled.',
   },
+  HistoryUnreadable: {
+    cause: 'The place that the setting `history` names cannot be read. Scaling goes on, but may not be recorded.',
+    fix: 'Correct the setting, create the bucket, or grant the right that the message names.',
+  },
   PrioritiesInOtherNamespace: {
     cause:
       'The priority expander’s ConfigMap is in a namespace where Davit does not read it, and Davit has no equal copy.',
