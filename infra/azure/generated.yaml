@@ -265,6 +265,12 @@ settings:
   - quiet-hours
   - history
   - prometheus-remote-write
+  - prometheus-labels
+  - prometheus-bearer-token
+  - prometheus-username
+  - prometheus-password
+  - prometheus-credentials-secret
+  - prometheus-sigv4-region
 rbac:
   groups: |
     metadata:
