@@ -1,20 +1,100 @@
+import { parseMoment } from '../shared/explain/history/moment.ts';
 import { explain } from '../shared/explain/why/explain.ts';
-import type { Explanation } from '../shared/explain/why/explanation.ts';
-import { parseSubject } from '../shared/explain/why/subject.ts';
+import type { Explanation, SettingsOrigin } from '../shared/explain/why/explanation.ts';
+import { parseSubject, type Subject, UnknownSubject } from '../shared/explain/why/subject.ts';
+import { Archive } from '../shared/history/archive.ts';
+import { describeError, InputError } from '../shared/model/errors.ts';
+import type { HistoryStore } from '../shared/model/ports/history.ts';
 import type { Settings } from '../shared/model/settings/settings.ts';
+import { boundPodsOf } from '../shared/model/snapshot.ts';
+import { CLOCK_SKEW, formatInstant, type Instant, SECOND } from '../shared/model/time.ts';
+import { workloadOf } from '../shared/model/workloads.ts';
+import type { PlanInput } from '../shared/planning/state/input.ts';
 import type { Connection } from '../shared/run/invocation.ts';
 import { observeAll } from '../shared/run/observe.ts';
+import { answerAt, answerForGone, closedSpells, describeSearch, withCaveat } from './past/answers.ts';
+import { Lookback } from './past/lookback.ts';
+
+/** How long an answer about the present waits for the history. */
+const PATIENCE = 5 * SECOND;
+
+export interface Present {
+  readonly input: PlanInput;
+  readonly origin: SettingsOrigin;
+  readonly status?: Readonly<Record<string, string>>;
+}
+
+async function withSpells(
+  explanation: Explanation,
+  { snapshot, now }: PlanInput,
+  archive: Archive,
+  signal: AbortSignal,
+): Promise<Explanation> {
+  const subject = parseSubject(explanation.subject);
+  const pods = boundPodsOf(snapshot).filter((pod) => workloadOf(pod, subject.kind) === subject.name);
+  if (pods.length === 0) return explanation;
+  const soon = AbortSignal.any([signal, AbortSignal.timeout(PATIENCE)]);
+  try {
+    return { ...explanation, history: await closedSpells(subject, pods, { archive, until: now }, soon) };
+  } catch (error) {
+    return withCaveat(explanation, `The history could not be read, so no earlier wait is told: ${describeError(error)}`);
+  }
+}
+
+/** Where to look without a history. */
+function traces({ kind, name }: Subject): string {
+  const object = name.slice(name.lastIndexOf('/') + 1);
+  const events = `\`kubectl get events -A --field-selector involvedObject.name=${object}\` has Davit’s Events on it for an hour or so, and `;
+  return `If it is gone, ${kind === 'node' || kind === 'pod' ? events : ''}the scaler’s log tells what became of it. With the setting history, \`davit why\` would.`;
+}
+
+/** The answer for now. The history adds how long a running pod had waited, and answers for a subject that is gone. */
+export async function answerNow(
+  subject: Subject,
+  { input, origin, status }: Present,
+  archive: Archive | undefined,
+  signal: AbortSignal,
+): Promise<Explanation> {
+  try {
+    const explanation = explain(subject, input, origin, status);
+    return archive ? await withSpells(explanation, input, archive, signal) : explanation;
+  } catch (error) {
+    if (!(error instanceof UnknownSubject)) throw error;
+    const unknown = error.message.replace(/(?<!\?)$/, '.');
+    if (!archive) throw new InputError(`${unknown} ${traces(subject)}`);
+    const { explanation, reached } = await Lookback.from(archive, input.now + CLOCK_SKEW, signal)
+      .then((lookback) => answerForGone(subject, lookback))
+      .catch((cause) => {
+        throw cause instanceof InputError ? cause : new Error(`${unknown} The history could not be read`, { cause });
+      });
+    if (explanation) return explanation;
+    throw new InputError(`${unknown} It is not in the history either (${describeSearch(reached)}).`);
+  }
+}
+
+export function pastMoment(written: string, now: Instant, name: string): ReturnType<typeof parseMoment> {
+  const moment = parseMoment(written, now, name);
+  if (moment.first > now + CLOCK_SKEW)
+    throw new InputError(`${name}: ${formatInstant(moment.first)} is still to come. ${moment.reading ?? ''}`.trim());
+  return { ...moment, last: Math.min(moment.last, now + CLOCK_SKEW) };
+}
 
 /** `davit why` as a deployed function answers it. */
 export async function answerWhy(
   written: string,
-  { settings, connect }: { settings: Settings; connect(): Promise<Connection> },
+  { settings, history, connect }: { settings: Settings; history?: HistoryStore; connect(): Promise<Connection> },
   signal: AbortSignal,
+  at?: string,
 ): Promise<Explanation> {
   const subject = parseSubject(written);
+  const archive = history && new Archive(history);
+  if (at !== undefined) {
+    if (!archive) throw new InputError('at: needs the setting history, and this function records nothing');
+    return answerAt(subject, pastMoment(at, Date.now(), 'at'), { archive, place: settings.history ?? '' }, signal);
+  }
   const connection = await connect();
   const { snapshot, memory, now } = await observeAll(connection, signal);
   const status = (await connection.cluster.status.read(signal))?.value ?? {};
   const origin = { source: 'Function', message: 'Settings: this function’s own.' } as const;
-  return explain(subject, { snapshot, memory, now, settings }, origin, status);
+  return answerNow(subject, { input: { snapshot, memory, now, settings }, origin, status }, archive, signal);
 }

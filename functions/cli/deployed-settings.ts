@@ -9,7 +9,7 @@ import { connectToCluster, type LivePorts, providerFor } from './live.ts';
 import type { LocalSources } from './setting-flags.ts';
 
 /** A function may know these from its platform, and then stores none. */
-const WHEREABOUTS: readonly string[] = [
+export const WHEREABOUTS: readonly string[] = [
   'cloud',
   'cluster',
   'azure-subscription',

@@ -1,3 +1,6 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { loadSettings } from '../../shared/input/settings.ts';
 import type { KubernetesCluster } from '../../shared/kubernetes/connect.ts';
 import type { Environment } from '../../shared/model/environment.ts';
 import { InputError } from '../../shared/model/errors.ts';
@@ -18,6 +21,13 @@ import type { LocalSources } from './setting-flags.ts';
 
 /** How long a live command may take. */
 export const TIME_LIMIT = 5 * MINUTE;
+
+/** Whether anything on this machine or the command line names a cluster. */
+export function knowsCluster(local: LocalSources): boolean {
+  const { KUBECONFIG, HOME } = local.env;
+  const hasKubeconfig = KUBECONFIG || (HOME && existsSync(join(HOME, '.kube', 'config')));
+  return Boolean(loadSettings(local).cloud || local.context || hasKubeconfig);
+}
 
 export async function providerFor(settings: Settings, env: Environment): Promise<Provider> {
   if (settings.cloud) checkPools(settings, settings.cloud);

@@ -1,5 +1,3 @@
-import { existsSync } from 'node:fs';
-import { join } from 'node:path';
 import type { SettingsOrigin } from '../../shared/explain/why/explanation.ts';
 import type { Entry } from '../../shared/input/entries.ts';
 import { readDocuments } from '../../shared/input/files.ts';
@@ -15,7 +13,7 @@ import { observeAll } from '../../shared/run/observe.ts';
 import { takeSnapshot } from './capture.ts';
 import { connectAsDeployed } from './deployed-settings.ts';
 import type { NowFlag } from './flags.ts';
-import { TIME_LIMIT } from './live.ts';
+import { knowsCluster, TIME_LIMIT } from './live.ts';
 import type { LocalSources } from './setting-flags.ts';
 import { type Terminal, withProgress } from './terminal.ts';
 
@@ -60,9 +58,7 @@ async function fromFiles(files: readonly string[], local: LocalSources, terminal
 }
 
 function checkReachable(local: LocalSources): void {
-  const { KUBECONFIG, HOME } = local.env;
-  if (loadSettings(local).cloud || local.context || KUBECONFIG || (HOME && existsSync(join(HOME, '.kube', 'config'))))
-    return;
+  if (knowsCluster(local)) return;
   throw new InputError(
     'name snapshot files (after --snapshot, for `davit why`), or read a live cluster with a kubeconfig or with --cloud and --cluster',
   );

@@ -1,3 +1,5 @@
+import { addHistory } from './commands/history.ts';
+import { addReplay } from './commands/replay.ts';
 import { Command, CommanderError } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { describeError, InputError } from '../../shared/model/errors.ts';
@@ -28,6 +30,8 @@ const COMMANDS = [
   addDemo,
   addPlan,
   addWhy,
+  addHistory,
+  addReplay,
   addAdvise,
   addSimulate,
   addDoctor,

@@ -6,6 +6,7 @@ import { boolean } from '../model/settings/values.ts';
 const requestSchema = z.strictObject({
   dryRun: boolean.optional(),
   why: z.string({ error: 'expected text such as "pod/NAMESPACE/NAME"' }).optional(),
+  at: z.string({ error: 'expected text such as "2026-01-15T03:12:00Z" or "2h ago"' }).optional(),
   // `false` is refused, as it must not turn a question into a live run.
   doctor: boolean.refine((wanted) => wanted, 'expected true').optional(),
 });
@@ -15,11 +16,12 @@ const FIELDS = Object.keys(requestSchema.shape);
 export type Request = z.infer<typeof requestSchema>;
 
 /** A request that is answered in place of a run, and writes nothing. */
-export type Question = { readonly why: string } | { readonly doctor: true };
+export type Question = { readonly why: string; readonly at?: string } | { readonly doctor: true };
 
-export function questionIn({ why, doctor }: Request): Question | undefined {
+export function questionIn({ why, at, doctor }: Request): Question | undefined {
   if (why !== undefined && doctor) throw new InputError('The event asks both why and doctor. Send one at a time.');
-  if (why !== undefined) return { why };
+  if (why !== undefined) return { why, at };
+  if (at !== undefined) throw new InputError('The event has at without why, and nothing was done. Send both.');
   return doctor ? { doctor } : undefined;
 }
 

@@ -1,3 +1,4 @@
+import { type WhatIfFlags, withWhatIf } from '../what-if-flags.ts';
 import { type Command, Option } from 'commander';
 import { withRecoverable } from '../../../shared/explain/advice/recoverable.ts';
 import { renderPage } from '../../../shared/explain/page/page.ts';
@@ -11,15 +12,12 @@ import type { Plan } from '../../../shared/model/plan.ts';
 import { plan } from '../../../shared/planning/plan.ts';
 import type { PlanInput } from '../../../shared/planning/state/input.ts';
 import { type AddCommand, type Context, examples } from '../command.ts';
-import { type NowFlag, type OutputFlags, repeatable, withNow, withOutput } from '../flags.ts';
+import { type NowFlag, type OutputFlags, withNow, withOutput } from '../flags.ts';
 import { type Loaded, loadPlanInput } from '../plan-input.ts';
 import { sourcesOf, withSettings } from '../setting-flags.ts';
 import { printJson, styleOf } from '../terminal.ts';
 
-interface Flags extends OutputFlags, NowFlag {
-  readonly add?: readonly string[];
-  readonly withoutNode?: readonly string[];
-  readonly withoutZone?: readonly string[];
+interface Flags extends OutputFlags, NowFlag, WhatIfFlags {
   readonly html?: boolean;
 }
 
@@ -61,13 +59,10 @@ async function planAndPrint(files: readonly string[], flags: Flags, command: Com
 }
 
 export const addPlan: AddCommand = (program, context) => {
-  withSettings(withNow(withOutput(program.command('plan'))))
+  withWhatIf(withSettings(withNow(withOutput(program.command('plan')))))
     .description('show what Davit would do and why, changing nothing')
     .argument('[files...]', 'snapshot files in JSON or YAML, - for standard input; without any, the live cluster')
     .addOption(new Option('--html', 'print one self-contained page').conflicts('json'))
-    .option('--add <file>', 'what if these manifests were applied? Can be repeated', repeatable)
-    .option('--without-node <name>', 'what if this node were lost? Can be repeated', repeatable)
-    .option('--without-zone <zone>', 'what if this zone were lost? Can be repeated', repeatable)
     .addHelpText(
       'after',
       examples(

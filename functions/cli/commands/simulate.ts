@@ -1,9 +1,12 @@
+import { recorderFor } from '../simulate/recorder.ts';
+import { liveHistory } from '../live.ts';
+import { quote } from 'shell-quote';
 import { type Command, InvalidArgumentError } from 'commander';
 import { renderBlocks, section, table } from '../../../shared/explain/terminal/style.ts';
 import { readText } from '../../../shared/input/files.ts';
 import { InputError } from '../../../shared/model/errors.ts';
 import { count, harmless } from '../../../shared/model/text.ts';
-import { formatDuration, HOUR, type Millis, parseDuration } from '../../../shared/model/time.ts';
+import { formatDuration, formatInstant, HOUR, MINUTE, type Millis, parseDuration } from '../../../shared/model/time.ts';
 import { type AddCommand, type Context, examples } from '../command.ts';
 import { type JsonFlag, withJson } from '../flags.ts';
 import { loadPlanInput } from '../plan-input.ts';
@@ -47,6 +50,7 @@ export const addSimulate: AddCommand = (program, context) => {
       examples(
         'davit simulate week.csv snapshot.json --for 168h',
         'davit simulate week.csv snapshot.json --for 168h --consolidate --json',
+        'davit simulate week.csv snapshot.json --for 24h --history runs    # for `davit history` and `davit replay`',
       ),
     )
     .action(async (path: string, files: string[], flags: Flags, command: Command) => {
@@ -55,12 +59,25 @@ export const addSimulate: AddCommand = (program, context) => {
       }
       const { parseTrace } = await import('../../../shared/input/trace.ts');
       const { simulate } = await import('../simulate/simulate.ts');
+      const { MONDAY } = await import('../simulate/replay.ts');
       const { source, text } = await readText(path, context.stdin);
       const trace = parseTrace(text, source);
-      const { input } = await loadPlanInput({ files }, sourcesOf(command, context), context);
+      const local = sourcesOf(command, context);
+      const { input } = await loadPlanInput({ files }, local, context);
+      // A variable, a config file or the snapshot may name a real cluster's history, so only the flag counts.
+      const place = local.flags?.history === undefined ? undefined : input.settings.history;
+      const store = place && liveHistory(input.settings, local.env);
+      const recorder = store ? await recorderFor(store, place) : undefined;
       const warn = (warning: string): unknown => context.stderr.write(`warning: ${harmless(warning)}\n`);
-      const result = await withProgress(context, 'Simulating', () => simulate(trace, input, flags.for, warn));
-      if (flags.json) printJson(context, result);
-      else print(result, context);
+      const result = await withProgress(context, 'Simulating', async () => {
+        const played = await simulate(trace, input, flags.for, warn, recorder);
+        await recorder?.flush();
+        return played;
+      });
+      if (flags.json) return printJson(context, result);
+      print(result, context);
+      if (!place) return;
+      const span = `--since ${formatInstant(MONDAY)} --until ${formatInstant(MONDAY + result.hours * HOUR + MINUTE)}`;
+      context.stdout.write(`\nTo see its runs: davit history --history ${harmless(quote([place]))} ${span}\n`);
     });
 };

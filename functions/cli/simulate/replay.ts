@@ -1,3 +1,4 @@
+import type { HistoryStore } from '../../../shared/model/ports/history.ts';
 import type { Notice } from '../../../shared/model/notice.ts';
 import type { RunResult } from '../../../shared/model/plan.ts';
 import type { Settings } from '../../../shared/model/settings/settings.ts';
@@ -10,7 +11,7 @@ import { World } from '../../../shared/simulation/world.ts';
 import type { Scenario, Shortage } from './scenario.ts';
 import { playWorkloads } from './workloads.ts';
 
-const MONDAY = Date.parse('2026-01-12T00:00:00Z');
+export const MONDAY = Date.parse('2026-01-12T00:00:00Z');
 const RECLAIMED_WITHIN = 30 * MINUTE;
 const IDLE_TICK = 10 * MINUTE;
 
@@ -35,22 +36,30 @@ const isUnderWay = ({ outcomes, pods, nodes }: RunResult): boolean =>
   pods.some(({ reason }) => reason !== 'NoGroupCanHelp') ||
   nodes.some(({ state }) => state !== 'needed');
 
+interface Options {
+  readonly seed?: number;
+  readonly warmUp?: Millis;
+  readonly history?: HistoryStore;
+}
+
 /** A scenario under one set of settings, through the real run loop. */
 export class Replay {
   readonly world: World;
   readonly workloadsLeft: () => number;
   readonly #settings: Settings;
+  readonly #history: HistoryStore | undefined;
   #runs = 0;
   #stirredAt: number;
   #failure: Error | undefined;
 
   /** The world begins `warmUp` before the scenario's time does. */
-  constructor(scenario: Scenario, settings: Settings, { seed = 1, warmUp = 0 } = {}) {
+  constructor(scenario: Scenario, settings: Settings, { seed = 1, warmUp = 0, history }: Options = {}) {
     const { groups, daemonSets, workloads, shortages = [], priorities } = scenario;
     const world = new World({ seed, start: MONDAY - warmUp, groups, apps: daemonSets });
     world.cluster.priorities = priorities;
     this.world = world;
     this.#settings = settings;
+    this.#history = history;
     this.#stirredAt = world.now;
     this.workloadsLeft = playWorkloads(world, workloads, warmUp);
     const random = new Random(seed);
@@ -85,7 +94,7 @@ export class Replay {
     const runId = `run-${++this.#runs}`;
     const request = { role: 'scaler', runId, timeLimit: MINUTE, settings: this.#settings, notices } as const;
     const platform = { timeLimit: MINUTE, carrier: () => instantCarrier };
-    const ending = await invoke(this.world, platform, (ports) => run(request, ports));
+    const ending = await invoke(this.world, platform, (ports) => run(request, { ...ports, history: this.#history }));
     if (ending.how !== 'Returned') {
       this.#failure ??= new Error('A simulated run did not return.', { cause: ending.how === 'Threw' && ending.error });
     } else if (isUnderWay(ending.result)) this.#stir();

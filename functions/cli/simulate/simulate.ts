@@ -1,3 +1,4 @@
+import type { HistoryStore } from '../../../shared/model/ports/history.ts';
 import { LONGEST_TRACE, TRACE_GPU, type TracedPod } from '../../../shared/input/trace.ts';
 import { InputError } from '../../../shared/model/errors.ts';
 import type { Toleration } from '../../../shared/model/pod.ts';
@@ -44,6 +45,7 @@ export async function simulate(
   input: PlanInput,
   duration: Millis | undefined,
   warn: (warning: string) => void,
+  history?: HistoryStore,
 ): Promise<Simulated> {
   const end = duration ?? trace.reduce((last, pod) => Math.max(last, pod.start + pod.duration), 0);
   if (end > LONGEST_TRACE) throw new InputError('the play would last over a year; end it sooner, as with --for 168h');
@@ -65,7 +67,7 @@ export async function simulate(
   const endless = misfits.filter(({ kind }) => kind === 'Job').length;
 
   const settings = { ...input.settings, 'dry-run': false };
-  const replay = new Replay(scenario, settings);
+  const replay = new Replay(scenario, settings, { history });
   const { world } = replay;
   const [began, losses] = [world.now, countLosses(world)];
   await replay.advance(end);

@@ -1,3 +1,4 @@
+import { filterBar } from './document.ts';
 import type { GroupSummary, NodeVerdict, Plan } from '../../model/plan.ts';
 import { compareText, money, percent } from '../../model/text.ts';
 import { boundsOf, groupNotes, launchedIn } from '../summary.ts';
@@ -58,7 +59,6 @@ export function nodeTable(nodes: readonly NodeVerdict[]): Markup {
       (a.utilization ?? 0) - (b.utilization ?? 0) ||
       compareText(a.node, b.node),
   );
-  return html`<p id="tools" hidden><input id="filter" type="search" aria-label="Filter the nodes" placeholder="Filter by node, group, reason or pod">
-    <output id="shown"></output> <button id="all" type="button">Show all</button></p>
+  return html`${filterBar('Filter the nodes', 'Filter by node, group, reason or pod')}
     ${table(['Node', 'Requested', 'State', '>Hourly', 'Why'], ordered.map(nodeRow))}`;
 }

@@ -1,7 +1,5 @@
-import { hash } from 'node:crypto';
 import type { Cost, Plan } from '../../model/plan.ts';
 import { count, money } from '../../model/text.ts';
-import { VERSION } from '../../model/version.ts';
 import { difference, monthly, monthlyIn } from '../cost/money.ts';
 import { comparisonSentences } from '../cost/sentences.ts';
 import { podCount, stuckCount } from '../pending.ts';
@@ -11,21 +9,11 @@ import { viewOf } from '../terminal/view.ts';
 import type { WhatIf } from '../what-if/what-if.ts';
 import { costPanel } from './cost.ts';
 import { groupTable, nodeTable } from './fleet.ts';
-import { folded, html, Markup, section } from './html.ts';
-import { SCRIPT } from './script.ts';
-import { STYLES } from './styles.ts';
+import { folded, html, type Markup, section } from './html.ts';
+import { documentOf, figure } from './document.ts';
 import { findingCards, gangCards, instanceCards, podCards } from './verdicts.ts';
 
 const MOST_LINES = 8;
-
-const allowing = (source: string): string => `'sha256-${hash('sha256', source, 'base64')}'`;
-
-/** Nothing loads, and nothing runs but the page's own script. */
-const policy = (): string =>
-  `default-src 'none'; style-src ${allowing(STYLES)}; script-src ${allowing(SCRIPT)}; base-uri 'none'; form-action 'none'`;
-
-const figure = (title: string, value: string | number, note: string, tone = ''): Markup =>
-  html`<div class="${tone}"><dt>${title}</dt><dd><b>${value}</b><small>${note}</small></dd></div>`;
 
 function costFigures(cost: Cost): Markup[] {
   const change = difference(cost.afterPlan, cost.hourly);
@@ -71,15 +59,7 @@ function sections(plan: Plan, whatIf: WhatIf | undefined): Markup {
 export function renderPage(plan: Plan, { whatIf, origin, cluster }: Circumstances & { cluster?: string } = {}): string {
   const [headline, ...warnings] = conclusionOf(plan);
   const title = [whatIf ? 'Davit what-if' : 'Davit plan', cluster, plan.now].filter(Boolean).join(' · ');
-  return html`<!doctype html>
-    <html lang="en"><head><meta charset="utf-8">
-    <meta http-equiv="Content-Security-Policy" content="${policy()}">
-    <meta name="viewport" content="width=device-width, initial-scale=1">
-    <title>${title}</title><style>${new Markup(STYLES)}</style></head>
-    <body><header><p class="kicker">${title}</p><h1>${headline?.text}</h1>
-    ${warnings.map(({ text, tone }) => html`<p class="${tone}">${text}</p>`)}${figures(plan)}</header>
-    <main>${sections(plan, whatIf)}</main>
-    <footer>Made by Davit ${VERSION}, which changed nothing to make it. ${origin?.message}</footer>
-    <script>${new Markup(SCRIPT)}</script></body></html>
-  `.text;
+  const header = html`<h1>${headline?.text}</h1>
+    ${warnings.map(({ text, tone }) => html`<p class="${tone}">${text}</p>`)}${figures(plan)}`;
+  return documentOf(title, header, sections(plan, whatIf), origin?.message);
 }

@@ -1,8 +1,8 @@
-/** Filters the table of nodes. Where scripts do not run, as in a ticket's preview, the page shows every row. */
+/** Filters the table under the filter bar. Where scripts do not run, as in a ticket's preview, the page shows every row. */
 export const SCRIPT = `
 const FIRST_ROWS = 50;
 const [tools, filter, shown, all] = ['tools', 'filter', 'shown', 'all'].map((id) => document.getElementById(id));
-const rows = [...document.querySelectorAll('#nodes tbody tr')].map((row) => ({ row, text: row.textContent.toLowerCase() }));
+const rows = [...document.querySelectorAll('#tools + .panel tbody tr')].map((row) => ({ row, text: row.textContent.toLowerCase() }));
 
 function show(matches, most) {
   const visible = new Set(matches.slice(0, most));
@@ -22,6 +22,12 @@ if (tools) {
   all.addEventListener('click', () => search(Infinity));
   document.addEventListener('click', ({ target }) => {
     const { node, reason } = target.dataset;
+    const mark = target.closest('a[data-mark]')?.dataset.mark;
+    if (mark) {
+      filter.value = '';
+      show(rows.filter(({ row }) => row.dataset.mark === mark), Infinity);
+      all.hidden = false;
+    }
     if (!target.matches('.tile[data-node], [data-reason]')) return;
     filter.value = node ?? reason;
     if (node) show(rows.filter(({ row }) => row.dataset.node === node), 1);

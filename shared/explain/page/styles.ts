@@ -74,4 +74,31 @@ progress { width: 5.5rem; height: .5rem; border: 0; border-radius: 4px; backgrou
 #tools { display: flex; gap: .75rem; align-items: center; margin-bottom: .6rem; white-space: nowrap; }
 #filter, #all { padding: .4rem .7rem; border: 1px solid var(--line); border-radius: 6px; background: var(--panel); color: inherit; font: inherit; }
 #filter { width: 24rem; min-width: 0; }
+
+.charts { padding: .4rem .9rem .5rem; overflow: visible; }
+.charts h3 { display: flex; flex-wrap: wrap; justify-content: space-between; margin-top: .55rem; }
+.charts h3 small { display: inline; font-size: .8rem; }
+.charts svg { display: block; overflow: visible; }
+.charts text { fill: var(--quiet); font-size: 11px; }
+.charts line { stroke: var(--line); }
+.area { fill: color-mix(in srgb, var(--accent) 16%, transparent); }
+.outline { fill: none; stroke: var(--accent); stroke-width: 1.5; vector-effect: non-scaling-stroke; }
+.gap { fill: color-mix(in srgb, var(--quiet) 20%, transparent); }
+.probe { fill: transparent; }
+.probe:hover { fill: color-mix(in srgb, var(--ink) 14%, transparent); }
+.charts a rect { fill: var(--tone); stroke: transparent; stroke-width: 3; }
+.charts a:is(:hover, :focus) rect { stroke: var(--tone); }
+.up { --tone: var(--accent); }
+.when { font-variant-numeric: tabular-nums; white-space: nowrap; }
+#entries .wide { width: 62%; }
+tr:target { background: color-mix(in srgb, var(--accent) 9%, transparent); }
+tr[id] { scroll-margin-top: 6rem; }
+@media (max-width: 44rem) {
+  body { padding-inline: .75rem; }
+  .charts .minor, #entries thead { display: none; }
+  #entries :is(table, tbody, tr, th, td) { display: block; width: auto; min-width: 0; }
+  #entries tr { padding: .45rem 0; }
+  #entries :is(th, td) { padding-block: 0; }
+  #entries .when small { display: inline; margin-left: .5rem; }
+}
 `;

@@ -1,3 +1,4 @@
+import { entryLines } from './history.ts';
 import type { NodeVerdict, PodVerdict, Verdict } from '../../model/plan.ts';
 import { count } from '../../model/text.ts';
 import { isHelped } from '../pending.ts';
@@ -50,14 +51,25 @@ function nodeBlocks({ subject, nodes, placements }: Explanation, view: View): Li
   return [section('Nodes', nodeReasonLines(nodes, view))];
 }
 
+/** The conclusion first. An answer from the history says which run it is from. */
+function openingBlocks(explanation: Explanation, view: View): Line[][] {
+  const { conclusion, caveat, facts, recorded, gone, history = [] } = explanation;
+  const heading: Line[] = [{ text: conclusion, tone: 'heading' }, ...(caveat ? [{ text: caveat, tone: 'warning' as const }] : [])];
+  const figures = facts.map((text) => ({ text }));
+  const entries = section('History', limited(history, view.most, 1, (entry) => entryLines(entry, 1, view)));
+  if (!recorded) return [[...heading, ...figures], entries];
+  const run = `run ${recorded.runId}, at ${recorded.at}`;
+  if (!gone) return [[{ text: `As of ${run}:`, tone: 'quiet' }, ...heading, ...figures], entries];
+  return [heading, entries, section(`Last seen by ${run}`, [{ text: gone.lastConclusion ?? '' }, ...figures])];
+}
+
 export function renderExplanation(explanation: Explanation, options: ListOptions = {}): string {
-  const { conclusion, caveat, facts, bars, pods, instances, findings, settings } = explanation;
+  const { bars, pods, instances, findings, settings } = explanation;
   const view = viewOf(explanation.now, options);
   const said = new Set(bars.map(({ message }) => message));
   const news = findings.filter(({ message }) => !said.has(message));
-  const caution: Line[] = caveat ? [{ text: caveat, tone: 'warning' }] : [];
   const blocks: Line[][] = [
-    [{ text: conclusion, tone: 'heading' }, ...caution, ...facts.map((text) => ({ text }))],
+    ...openingBlocks(explanation, view),
     section('What holds it', coded(bars, 1, view)),
     section('As a gang', gangLines(explanation.gangs, view)),
     limited(pods, view.most, 0, (verdict) => pendingLines(verdict, view)),

@@ -1,3 +1,5 @@
+import { replayBlocks } from './replay.ts';
+import type { Replay } from '../history/replay.ts';
 import type { GroupSummary, Plan, RunResult } from '../../model/plan.ts';
 import { lacksRoom } from '../../model/plan.ts';
 import { count, listOf } from '../../model/text.ts';
@@ -15,6 +17,7 @@ import { type ListOptions, limited, type View, viewOf } from './view.ts';
 export interface Circumstances {
   readonly whatIf?: WhatIf;
   readonly origin?: SettingsOrigin;
+  readonly replay?: Replay;
 }
 
 export function conclusionOf(plan: Plan | RunResult): Line[] {
@@ -57,6 +60,7 @@ export function renderPlan(plan: Plan | RunResult, options: ListOptions & Circum
   const pods = neediestFirst(plan.pods);
   const nodes = plan.nodes.toSorted((a, b) => Number(a.state === 'needed') - Number(b.state === 'needed'));
   const blocks = [
+    ...replayBlocks(options.replay, view),
     conclusionOf(plan),
     section('What if', whatIfLines(options.whatIf, view)),
     section('Changes', changeLines(plan, view)),

@@ -1,3 +1,4 @@
+import { sentences } from '../../model/text.ts';
 import type { Finding, Plan } from '../../model/plan.ts';
 import { plan } from '../../planning/plan.ts';
 import type { PlanInput } from '../../planning/state/input.ts';
@@ -26,7 +27,17 @@ function findingsFor({ groups, nodes, pods, gangs }: Answer, { findings }: Plan)
   return findings.filter(({ group }) => group === undefined || named.has(group));
 }
 
-/** One subject's part of the plan, in full. Throws `InputError` for a subject that the snapshot does not hold. */
+/** One subject's part of a plan, in full. Throws `UnknownSubject` for one that the snapshot does not hold. */
+export function explainPlan(subject: Subject, input: PlanInput, given: Plan, settings: SettingsOrigin): Explanation {
+  const planned = withFixes(given);
+  const answer = (OWN_EXPLAINERS[subject.kind] ?? explainPods)(subject, input, planned);
+  const { subject: resolved, conclusion, reason, until, ...lists } = answer;
+  const findings = [...new Set([...answer.findings, ...findingsFor(answer, planned)])];
+  const heading = { apiVersion: 'davit/v1', kind: 'Explanation', now: planned.now, subject: resolved } as const;
+  return { ...heading, conclusion, caveat: undefined, reason, until, ...lists, findings, settings };
+}
+
+/** What a run would do about the subject now. */
 export function explain(
   subject: Subject,
   given: PlanInput,
@@ -34,12 +45,7 @@ export function explain(
   status?: Readonly<Record<string, string>>,
 ): Explanation {
   const input = { ...given, everyBlocker: true, asIfAlone: true };
-  const planned = withFixes(plan(input).plan);
-  const answer = (OWN_EXPLAINERS[subject.kind] ?? explainPods)(subject, input, planned);
-  const { subject: resolved, conclusion, reason, until, ...lists } = answer;
-  const findings = [...new Set([...answer.findings, ...findingsFor(answer, planned)])];
-  const heading = { apiVersion: 'davit/v1', kind: 'Explanation', now: planned.now, subject: resolved } as const;
-  const caveat =
-    [aloneCaveat(planned), caveatOn(input.settings, input.now, status)].filter(Boolean).join(' ') || undefined;
-  return { ...heading, conclusion, caveat, reason, until, ...lists, findings, settings };
+  const planned = plan(input).plan;
+  const caveat = sentences(aloneCaveat(planned), caveatOn(input.settings, input.now, status)) || undefined;
+  return { ...explainPlan(subject, input, planned, settings), caveat };
 }

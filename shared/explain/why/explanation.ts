@@ -1,10 +1,11 @@
+import type { PastEntry } from '../history/entries.ts';
 import type { Plan, Verdict } from '../../model/plan.ts';
 import type { NodeReason } from '../../model/reasons/nodes.ts';
 import type { GroupReason } from '../../model/reasons/pods.ts';
 
 /** Where the settings behind an answer came from. */
 export interface SettingsOrigin {
-  readonly source: 'Deployed' | 'Local' | 'Snapshot' | 'Function';
+  readonly source: 'Deployed' | 'Local' | 'Snapshot' | 'Function' | 'Record';
   readonly message: string;
 }
 
@@ -35,9 +36,15 @@ export interface Explanation extends Answer {
   readonly apiVersion: 'davit/v1';
   readonly kind: 'Explanation';
   readonly now: string;
-  /** Why none of it is being carried out. */
+  /** Why none of it is being carried out, or what limits an answer from the history. */
   readonly caveat?: string;
   readonly settings: SettingsOrigin;
+  /** The run whose record gave the answer. */
+  readonly recorded?: { readonly runId: string; readonly at: string; readonly davitVersion: string };
+  /** Set for a subject that is gone. The facts and verdicts are then those of the last run that saw it. */
+  readonly gone?: { readonly lastConclusion?: string };
+  /** What that run did about the subject, the last entries of one that is gone, or a running pod's closed spell. */
+  readonly history?: readonly PastEntry[];
 }
 
 export const NOTHING: Omit<Answer, 'subject' | 'conclusion'> = {

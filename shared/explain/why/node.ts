@@ -1,5 +1,4 @@
 import { allocatedIn, localPools } from '../../model/devices.ts';
-import { InputError } from '../../model/errors.ts';
 import { hasMark, type Node } from '../../model/node.ts';
 import { isVm } from '../../model/node-group.ts';
 import type { NodeVerdict, Plan } from '../../model/plan.ts';
@@ -11,7 +10,7 @@ import { ofPool } from '../../planning/simulation/utilization.ts';
 import type { PlanInput } from '../../planning/state/input.ts';
 import { rate } from '../cost/money.ts';
 import { type Answer, NOTHING } from './explanation.ts';
-import { resolve, type Subject } from './subject.ts';
+import { resolve, type Subject, UnknownSubject } from './subject.ts';
 
 /** What becomes of a node, as the end of a sentence about it. */
 export function fateOf({ node, state, until, due }: NodeVerdict, plan: Plan, { nodes }: Snapshot): string {
@@ -35,6 +34,7 @@ function devicesOf({ name }: Node, { workloads }: Snapshot): string[] {
 }
 
 function loadOf(node: Node, snapshot: Snapshot): string {
+  if (snapshot.workloads === 'NotRead') return 'The run did not read its pods.';
   const pods = boundPodsOf(snapshot).filter((pod) => pod.nodeName === node.name && !isFinished(pod));
   const requested = sumResources(pods.map(({ spec }) => spec.requests));
   const shares = ['cpu', 'memory', ...Object.keys(node.allocatable).filter(isGpu)].flatMap((resource) => {
@@ -61,7 +61,7 @@ export function explainNode(subject: Subject, { snapshot }: PlanInput, plan: Pla
   );
   const verdict = plan.nodes.find(({ node }) => node === name);
   const node = snapshot.nodes.find((each) => each.name === name);
-  if (!verdict || !node) throw new InputError(`Davit sees no node/${name}`);
+  if (!verdict || !node) throw new UnknownSubject(`Davit sees no node/${name}`);
   const evicted = plan.remove.find((removal) => removal.node === name)?.evict ?? [];
   const blocked = verdict.state === 'needed' ? `, for ${count(verdict.blockers.length, 'reason')}` : '';
   const fate = fateOf(verdict, plan, snapshot);

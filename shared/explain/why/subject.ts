@@ -25,6 +25,9 @@ export interface Subject {
   readonly name: string;
 }
 
+/** What Davit does not see may be gone, and the history may still have it. */
+export class UnknownSubject extends InputError {}
+
 const KINDS = Object.keys(SPELLINGS) as SubjectKind[];
 const FORMS = 'pod/NAMESPACE/NAME, deployment/NAMESPACE/NAME, node/NAME or group/NAME';
 const LONGEST_NAME = 320;
@@ -61,5 +64,5 @@ export function resolve({ kind, name }: Subject, known: readonly string[], advic
     throw new InputError(`${spell(name)} could be ${listOf(namesakes.map(spell))}; name one of them`);
   }
   const hint = names.length === 0 ? `nor any other ${kind}` : `did you mean ${spell(only ?? closest(name, names))}?`;
-  throw new InputError(`Davit sees no ${spell(name)}${advice}; ${hint}`);
+  throw new UnknownSubject(`Davit sees no ${spell(name)}${advice}; ${hint}`);
 }

@@ -1,0 +1,126 @@
+import type { PastEntry, Topic } from '../../shared/explain/history/entries.ts';
+import { entriesAbout, entriesIn } from '../../shared/explain/history/entries.ts';
+import type { Explanation } from '../../shared/explain/why/explanation.ts';
+import type { Subject } from '../../shared/explain/why/subject.ts';
+import { explainRecord, type Recollection } from '../../shared/explain/why/then.ts';
+import type { Archive, RunRef } from '../../shared/history/archive.ts';
+import { InputError } from '../../shared/model/errors.ts';
+import { DAY, type Instant } from '../../shared/model/time.ts';
+
+/** A record can be a megabyte, and a summary is small. */
+const MOST_RECORDS = 24;
+const MOST_SUMMARIES = 2000;
+const BATCH = 64;
+const REACH = 30 * DAY;
+
+/** Entries about a topic, a batch of runs at a time and in their order. Only a run with a record has any. */
+export async function* batchesAbout(
+  archive: Archive,
+  runs: readonly RunRef[],
+  topic: Topic,
+  signal: AbortSignal,
+): AsyncGenerator<{ entries: PastEntry[]; reached: Instant }> {
+  for (let start = 0; start < Math.min(runs.length, MOST_SUMMARIES); start += BATCH) {
+    const batch = runs.slice(start, start + BATCH);
+    const oldestFirst = batch.toSorted((a, b) => a.at - b.at);
+    const { summaries } = await archive.summaries(oldestFirst, signal);
+    yield { entries: entriesAbout(entriesIn(summaries), topic), reached: (batch.at(-1) as RunRef).at };
+  }
+}
+
+interface Sighting {
+  /** Among the scaler's records. */
+  readonly index: number;
+  readonly explanation: Explanation;
+}
+
+/** Searches the runs up to one time, from the latest back. However long the history is, it reads a bounded part. */
+export class Lookback {
+  /** Oldest first. */
+  readonly runs: readonly RunRef[];
+  /** What is wrong with each record that had to be passed over. */
+  readonly unreadable = new Set<string>();
+  /** A reaper's record has no pods, and so no verdicts on them or on nodes. */
+  readonly #records: readonly RunRef[];
+  readonly #archive: Archive;
+  readonly #signal: AbortSignal;
+  readonly #read = new Map<string, Recollection>();
+
+  private constructor(archive: Archive, runs: readonly RunRef[], signal: AbortSignal) {
+    this.#archive = archive;
+    this.runs = runs;
+    this.#records = runs.filter(({ role, hasRecord }) => role === 'scaler' && hasRecord);
+    this.#signal = signal;
+  }
+
+  static async from(archive: Archive, until: Instant, signal: AbortSignal): Promise<Lookback> {
+    const recent = await archive.runs(until - REACH, until, signal);
+    const runs = recent.length > 0 ? recent : await archive.runs(Number.NEGATIVE_INFINITY, until, signal);
+    return new Lookback(archive, runs, signal);
+  }
+
+  async #recall(subject: Subject, index: number): Promise<Recollection> {
+    const key = `${index} ${subject.name}`;
+    const known = this.#read.get(key);
+    if (known || this.#read.size >= MOST_RECORDS) return known ?? { knows: 'Nothing' };
+    const record = await this.#archive.record(this.#records[index] as RunRef, this.#signal).catch((error) => {
+      if (!(error instanceof InputError)) throw error;
+      this.unreadable.add(error.message);
+    });
+    const recalled: Recollection = record ? explainRecord(subject, record) : { knows: 'Nothing' };
+    this.#read.set(key, recalled);
+    return recalled;
+  }
+
+  /** The answer of the latest record up to `from` that can tell. Nothing if the subject was not there. */
+  async #sighting(subject: Subject, from: number): Promise<Sighting | undefined> {
+    let best: Sighting | undefined;
+    for (let index = from; index >= 0 && index > from - MOST_RECORDS; index--) {
+      const recalled = await this.#recall(subject, index);
+      if (recalled.knows === 'Absent') break;
+      if (!('explanation' in recalled)) continue;
+      if (recalled.knows === 'All') return { index, explanation: recalled.explanation };
+      best ??= { index, explanation: recalled.explanation };
+    }
+    return best;
+  }
+
+  /** The answer at the end of the time, if the subject was there. */
+  async answer(subject: Subject): Promise<Explanation | undefined> {
+    return (await this.#sighting(subject, this.#records.length - 1))?.explanation;
+  }
+
+  /** The latest entries about a subject, oldest first, and how far back the search went. */
+  async lastEntries(subject: Subject): Promise<{ entries: PastEntry[]; reached?: Instant }> {
+    const newestFirst = this.runs.filter(({ hasRecord }) => hasRecord).reverse();
+    let found: { entries: PastEntry[]; reached?: Instant } = { entries: [] };
+    for await (found of batchesAbout(this.#archive, newestFirst, subject, this.#signal)) {
+      if (found.entries.length > 0) break;
+    }
+    return found;
+  }
+
+  /**
+   * The answer of the last record that has a subject which is gone. The search starts at its last entry, or else goes
+   * back in growing steps. It then halves the time that is left, as a pod can run for days without an entry.
+   */
+  async lastAnswer(subject: Subject, entry: PastEntry | undefined): Promise<Explanation | undefined> {
+    const end = this.#records.length;
+    const run = entry && this.runs.findLast(({ runId }) => runId === entry.runId);
+    const start = run ? this.#records.findLastIndex(({ at }) => at <= run.at) : end - 1;
+    let [seen, absent] = [undefined as Sighting | undefined, end];
+    for (let step = 1; !seen && absent > 0; step *= 2) {
+      const index = Math.max(0, start + 1 - step);
+      seen = await this.#sighting(subject, index);
+      if (!seen) absent = index;
+    }
+    for (let present = seen?.index ?? end; absent - present > 1; ) {
+      // Most subjects end with their last entry, so the record after it is tried first.
+      const index = present === start ? present + 1 : Math.floor((present + absent) / 2);
+      const later = await this.#sighting(subject, index);
+      if (later) [seen, present] = [later, index];
+      else absent = index;
+    }
+    return seen?.explanation;
+  }
+}

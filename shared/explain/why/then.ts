@@ -1,0 +1,55 @@
+import type { RecordedPlan, RunRecord } from '../../model/history.ts';
+import { sentences } from '../../model/text.ts';
+import { VERSION } from '../../model/version.ts';
+import { entriesAbout, entriesIn, type PastEntry } from '../history/entries.ts';
+import { recordedInput } from '../history/recorded.ts';
+import { explainPlan } from './explain.ts';
+import type { Explanation } from './explanation.ts';
+import { parseSubject, type Subject, titleOf, UnknownSubject } from './subject.ts';
+
+/** What one record knows of a subject. A run that did not read the running pods may be unable to tell. */
+export type Recollection =
+  | { readonly knows: 'All' | 'Little'; readonly explanation: Explanation }
+  | { readonly knows: 'Absent' | 'Nothing' };
+
+/** The recorded verdicts, in today's layout. Nothing is planned again. */
+export function explainRecord(subject: Subject, record: RunRecord): Recollection {
+  const { runId, at, dryRun, davitVersion } = record.summary;
+  const last = record.plans.at(-1) as RecordedPlan;
+  const input = recordedInput(record, last);
+  const hasPods = input.snapshot.workloads !== 'NotRead';
+  const origin = { source: 'Record', message: `Settings: those that run ${runId} recorded.` } as const;
+  try {
+    const answer = explainPlan(subject, input, last.plan, origin);
+    const caveat = sentences(
+      dryRun && 'It was a dry run, so it carried out nothing of this.',
+      davitVersion !== VERSION &&
+        `Davit ${davitVersion} gave these verdicts. The figures around them, and what holds a group, are worked out from what it saw.`,
+    );
+    const done = entriesIn([record.summary]).filter(({ kind }) => kind !== 'verdict' && kind !== 'finding');
+    const history = entriesAbout(done, parseSubject(answer.subject));
+    const explanation = { ...answer, caveat: caveat || undefined, recorded: { runId, at, davitVersion }, history };
+    const isWhole = hasPods || subject.kind === 'group' || subject.kind === 'pod';
+    return { knows: isWhole ? 'All' : 'Little', explanation };
+  } catch (error) {
+    if (!(error instanceof UnknownSubject)) throw error;
+    const isAlwaysRead = ['node', 'group', 'provisioningrequest'].includes(subject.kind);
+    return { knows: hasPods || isAlwaysRead ? 'Absent' : 'Nothing' };
+  }
+}
+
+/** The last answer for a subject that is gone, led by its closing record if that tells of its end. */
+export function asGone(last: Explanation, entries: readonly PastEntry[]): Explanation {
+  const { kind, name } = parseSubject(last.subject);
+  const end = entries.findLast(({ closing }) => closing?.kind === 'Node' || closing?.reason === 'Deleted');
+  const isOwn = end !== undefined && (kind === 'node' || kind === 'pod');
+  const gone = kind === 'node' || kind === 'pod' || kind === 'group' ? 'is gone' : 'is gone, or has no pod left';
+  return {
+    ...last,
+    conclusion: sentences(`${titleOf(kind)} ${name} ${gone}.`, isOwn && end.message),
+    reason: isOwn ? end.reason : last.reason,
+    until: undefined,
+    gone: { lastConclusion: last.recorded && last.conclusion },
+    history: entries,
+  };
+}
