@@ -37,7 +37,10 @@ async function withSpells(
   try {
     return { ...explanation, history: await closedSpells(subject, pods, { archive, until: now }, soon) };
   } catch (error) {
-    return withCaveat(explanation, `The history could not be read, so no earlier wait is told: ${describeError(error)}`);
+    return withCaveat(
+      explanation,
+      `The history could not be read, so no earlier wait is told: ${describeError(error)}`,
+    );
   }
 }
 
@@ -81,12 +84,11 @@ export function pastMoment(written: string, now: Instant, name: string): ReturnT
 
 /** `davit why` as a deployed function answers it. */
 export async function answerWhy(
-  written: string,
+  { why, at }: { why: string; at?: string },
   { settings, history, connect }: { settings: Settings; history?: HistoryStore; connect(): Promise<Connection> },
   signal: AbortSignal,
-  at?: string,
 ): Promise<Explanation> {
-  const subject = parseSubject(written);
+  const subject = parseSubject(why);
   const archive = history && new Archive(history);
   if (at !== undefined) {
     if (!archive) throw new InputError('at: needs the setting history, and this function records nothing');

@@ -56,7 +56,7 @@ export function createFunctions(platform: Platform, env: NodeJS.ProcessEnv): Fun
       history: history(),
       connect: () => connect(signal),
     };
-    if ('why' in question) return (await import('./why.ts')).answerWhy(question.why, asked, signal);
+    if ('why' in question) return (await import('./why.ts')).answerWhy(question, asked, signal);
     return (await import('./doctor.ts')).examine(asked, signal);
   }
 

@@ -23,7 +23,7 @@ async function invoke(name, event) {
     settings: () => settings,
     notifier: () => ({ notify: async (text) => notifications.push(text) }),
     answer: async (question, role, signal) =>
-      'why' in question ? answerWhy(question.why, { settings, connect }, signal) : { examined: role },
+      'why' in question ? answerWhy(question, { settings, connect }, signal) : { examined: role },
   });
   const running = functions[name]({
     event,
@@ -54,7 +54,7 @@ test.each([
   });
 });
 
-test.each([[{ doctor: false }], [{ why: null }], [{ Why: 'group/w' }], [{ why: 'group/w', doctor: true }]])(
+test.each([[{ doctor: false }], [{ at: '03:12' }], [{ why: null }], [{ Why: 'group/w' }], [{ why: 'group/w', doctor: true }]])(
   '%j never becomes a run',
   async (event) => {
     expect(await invoke('scaler', event)).toMatchObject({ result: expect.any(InputError), target: 0 });

@@ -28,7 +28,7 @@ function spanOf(flags: Flags, now: Instant): Pick<Selection, 'since' | 'until'> 
   const start = flags.since === undefined ? undefined : parseMoment(flags.since, now, '--since');
   const until = Math.min(end?.last ?? now, now);
   const since = start?.first ?? until - DAY;
-  const readings = [start?.reading, end?.reading].filter((each) => each !== undefined);
+  const readings = [start?.reading ?? end?.reading].filter((each) => each !== undefined);
   if (since <= until) return { since, until, readings };
   throw new InputError(
     sentences(`--since: ${formatInstant(since)} is after the end, ${formatInstant(until)}.`, ...readings),
@@ -48,7 +48,10 @@ async function read(
   }
   const { summaries, unreadable } = await archive.summaries(runs, signal);
   const [first] = unreadable;
-  return { summaries, troubles: first ? [`Left out ${count(unreadable.length, 'run')} that could not be read: ${first}`] : [] };
+  return {
+    summaries,
+    troubles: first ? [`Left out ${count(unreadable.length, 'run')} that could not be read: ${first}`] : [],
+  };
 }
 
 export const addHistory: AddCommand = (program, context) => {

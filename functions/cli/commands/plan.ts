@@ -1,4 +1,3 @@
-import { type WhatIfFlags, withWhatIf } from '../what-if-flags.ts';
 import { type Command, Option } from 'commander';
 import { withRecoverable } from '../../../shared/explain/advice/recoverable.ts';
 import { renderPage } from '../../../shared/explain/page/page.ts';
@@ -16,6 +15,7 @@ import { type NowFlag, type OutputFlags, withNow, withOutput } from '../flags.ts
 import { type Loaded, loadPlanInput } from '../plan-input.ts';
 import { sourcesOf, withSettings } from '../setting-flags.ts';
 import { printJson, styleOf } from '../terminal.ts';
+import { type WhatIfFlags, withWhatIf } from '../what-if-flags.ts';
 
 interface Flags extends OutputFlags, NowFlag, WhatIfFlags {
   readonly html?: boolean;

@@ -27,7 +27,9 @@ async function recordOf(runId: string, { archive, place }: Place, signal: AbortS
   const run = runId ? await archive.find(runId, signal) : undefined;
   if (run) return archive.record(run, signal);
   const holdings = await describeHoldings(archive, place, signal);
-  throw new InputError(`no run’s id starts with ${JSON.stringify(runId)}; \`davit history\` shows the ids. ${holdings}`);
+  throw new InputError(
+    `no run’s id starts with ${JSON.stringify(runId)}; \`davit history\` shows the ids. ${holdings}`,
+  );
 }
 
 /** Only flags change the recorded settings. This machine's variables and config file would do so unseen. */

@@ -1,7 +1,5 @@
-import { recorderFor } from '../simulate/recorder.ts';
-import { liveHistory } from '../live.ts';
-import { quote } from 'shell-quote';
 import { type Command, InvalidArgumentError } from 'commander';
+import { quote } from 'shell-quote';
 import { renderBlocks, section, table } from '../../../shared/explain/terminal/style.ts';
 import { readText } from '../../../shared/input/files.ts';
 import { InputError } from '../../../shared/model/errors.ts';
@@ -9,8 +7,10 @@ import { count, harmless } from '../../../shared/model/text.ts';
 import { formatDuration, formatInstant, HOUR, MINUTE, type Millis, parseDuration } from '../../../shared/model/time.ts';
 import { type AddCommand, type Context, examples } from '../command.ts';
 import { type JsonFlag, withJson } from '../flags.ts';
+import { liveHistory } from '../live.ts';
 import { loadPlanInput } from '../plan-input.ts';
 import { sourcesOf, withSettings } from '../setting-flags.ts';
+import { recorderFor } from '../simulate/recorder.ts';
 import type { Simulated } from '../simulate/simulate.ts';
 import { printJson, styleOf, withProgress } from '../terminal.ts';
 

@@ -33,7 +33,9 @@ async function answer(subject: Subject, flags: Flags, local: LocalSources, conte
   // A snapshot may be of another cluster, so the place that it names is not read.
   const deployed = files.length === 0 ? placeIn(present.input.settings, local.env) : undefined;
   const archive = (placeIn(own, local.env) ?? deployed)?.archive;
-  return withProgress(context, 'Explaining', () => answerNow(subject, present, archive, AbortSignal.timeout(TIME_LIMIT)));
+  return withProgress(context, 'Explaining', () =>
+    answerNow(subject, present, archive, AbortSignal.timeout(TIME_LIMIT)),
+  );
 }
 
 export const addWhy: AddCommand = (program, context) => {

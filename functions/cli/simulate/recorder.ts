@@ -16,17 +16,17 @@ export async function recorderFor(store: HistoryStore, place: string): Promise<R
   if (held.length > 0)
     throw new InputError(`--history: ${place} already holds runs, which these would mix with; name an empty folder`);
   const limit = pLimit(16);
-  const writes: Promise<void>[] = [];
-  let failure: unknown;
+  const writes: Promise<unknown>[] = [];
+  const failures: unknown[] = [];
   return {
     ...store,
     async put(key, bytes) {
       const write = limit(() => store.put(key, bytes, soon()));
-      writes.push(write.catch((error) => void (failure ??= error)));
+      writes.push(write.catch((error) => failures.push(error)));
     },
     async flush() {
       await Promise.all(writes);
-      if (failure) throw new Error(`could not record the runs in ${place}`, { cause: failure });
+      if (failures.length > 0) throw new Error(`could not record the runs in ${place}`, { cause: failures[0] });
     },
   };
 }

@@ -1,6 +1,6 @@
-import type { HistoryStore } from '../../../shared/model/ports/history.ts';
 import type { Notice } from '../../../shared/model/notice.ts';
 import type { RunResult } from '../../../shared/model/plan.ts';
+import type { HistoryStore } from '../../../shared/model/ports/history.ts';
 import type { Settings } from '../../../shared/model/settings/settings.ts';
 import { MINUTE, type Millis } from '../../../shared/model/time.ts';
 import { run } from '../../../shared/run/run.ts';

@@ -1,7 +1,7 @@
-import type { HistoryStore } from '../../../shared/model/ports/history.ts';
 import { LONGEST_TRACE, TRACE_GPU, type TracedPod } from '../../../shared/input/trace.ts';
 import { InputError } from '../../../shared/model/errors.ts';
 import type { Toleration } from '../../../shared/model/pod.ts';
+import type { HistoryStore } from '../../../shared/model/ports/history.ts';
 import { compareText, count, listOf } from '../../../shared/model/text.ts';
 import { DAY, HOUR, type Millis } from '../../../shared/model/time.ts';
 import type { PlanInput } from '../../../shared/planning/state/input.ts';

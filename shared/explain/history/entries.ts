@@ -70,9 +70,12 @@ export function entriesAbout(entries: readonly PastEntry[], topic: Topic): PastE
     if (namesIn(entry, topic).length === 0) return [];
     const subjects = subjectsOf(entry);
     const subject = subjects.find((each) => nameFrom(each, topic) !== undefined) ?? entry.subject;
-    return subject === entry.subject ? entry : { ...entry, subject, others: subjects.filter((each) => each !== subject) };
+    return subject === entry.subject
+      ? entry
+      : { ...entry, subject, others: subjects.filter((each) => each !== subject) };
   });
 }
 
 /** Its start is enough to find a run, and a UUID's is all but unique. */
-export const shortRunId = (runId: string): string => (/^[\da-f]{8}-[\da-f]{4}-/i.test(runId) ? runId.slice(0, 8) : runId);
+export const shortRunId = (runId: string): string =>
+  /^[\da-f]{8}-[\da-f]{4}-/i.test(runId) ? runId.slice(0, 8) : runId;

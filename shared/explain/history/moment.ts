@@ -6,7 +6,7 @@ import { DAY, formatInstant, HOUR, type Instant, MINUTE, type Millis, SECOND } f
 export interface Moment {
   readonly first: Instant;
   readonly last: Instant;
-  /** How a time without a zone was taken. */
+  /** Says which zone was taken, for a time without one. */
   readonly reading?: string;
 }
 
@@ -64,7 +64,7 @@ function calendarTimeIn(text: string, now: Instant): Moment | undefined {
   const first = on(day);
   const end = hour ? first + (fraction ? 1 : second ? SECOND : MINUTE) : on(day + DAY);
   const { timeZone = 'UTC' } = Intl.DateTimeFormat().resolvedOptions();
-  const reading = zone ? undefined : `Took "${text}" in the time zone ${timeZone}, as ${formatInstant(first)}.`;
+  const reading = zone ? undefined : `Took the time to be in the zone ${timeZone}.`;
   return { first, last: end - 1, reading };
 }
 

@@ -32,7 +32,9 @@ function ticksOf({ from, to }: Axis): Instant[] {
 }
 
 function backdrop(axis: Axis): Markup {
-  const lines = ticksOf(axis).map((at) => html`<line x1="${placeOf(at, axis)}%" x2="${placeOf(at, axis)}%" y2="100%"/>`);
+  const lines = ticksOf(axis).map(
+    (at) => html`<line x1="${placeOf(at, axis)}%" x2="${placeOf(at, axis)}%" y2="100%"/>`,
+  );
   const gaps = axis.gaps.map(({ from, to }) => {
     const [left, right] = [placeOf(Date.parse(from), axis), placeOf(Date.parse(to), axis)];
     return html`<rect class="gap" x="${left}%" width="${(right - left).toFixed(3)}%" height="100%"><title>No records from ${from} to ${to}</title></rect>`;
@@ -77,7 +79,8 @@ function pathsOf(steps: readonly Step[], top: number, axis: Axis): { area: strin
 function probes(steps: readonly Step[], { write }: Series, axis: Axis): Markup[] {
   const highest: number[] = [];
   for (const { from, to, value } of steps) {
-    for (let slot = slotOf(from, axis); slot <= slotOf(to, axis); slot++) highest[slot] = Math.max(highest[slot] ?? 0, value);
+    for (let slot = slotOf(from, axis); slot <= slotOf(to, axis); slot++)
+      highest[slot] = Math.max(highest[slot] ?? 0, value);
   }
   const timeOf = (slot: number): string => minuteOf(axis.from + (slot * (axis.to - axis.from)) / SLOTS);
   return highest.flatMap((value, slot) => {

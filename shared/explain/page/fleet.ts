@@ -1,7 +1,7 @@
-import { filterBar } from './document.ts';
 import type { GroupSummary, NodeVerdict, Plan } from '../../model/plan.ts';
 import { compareText, money, percent } from '../../model/text.ts';
 import { boundsOf, groupNotes, launchedIn } from '../summary.ts';
+import { filterBar } from './document.ts';
 import { html, type Markup, table } from './html.ts';
 import { code, said } from './verdicts.ts';
 

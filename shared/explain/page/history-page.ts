@@ -55,7 +55,12 @@ function lanes(rows: readonly Row[], axis: Axis): Markup[] {
     const marks = [...Map.groupBy(own, ({ slot }) => slot)].map(([slot, set]): Mark => {
       const { entry, id } = set[0] as Row;
       const said = `${entry.at} ${entry.subject}: ${truncate(entry.message, 200)}`;
-      return { slot, name: `${name}-${slot}`, target: id, title: sentences(said, set.length > 1 && `And ${set.length - 1} more.`) };
+      return {
+        slot,
+        name: `${name}-${slot}`,
+        target: id,
+        title: sentences(said, set.length > 1 && `And ${set.length - 1} more.`),
+      };
     });
     return own.length > 0 ? lane(title, count(own.length, 'entry', 'entries'), tone, marks, axis) : [];
   });
@@ -96,7 +101,9 @@ function entryTable(rows: readonly Row[], total: number): Markup {
 function differenceCards(rows: readonly Row[]): Markup {
   const byReason = Map.groupBy(rows, ({ entry }) => entry.reason);
   return html`${[...byReason].map(([reason, set]) => {
-    const lines = set.map(({ entry }) => html`<p class="miss"><b>${entry.at} ${subjectsOf(entry)[0]}</b> ${entry.message}</p>`);
+    const lines = set.map(
+      ({ entry }) => html`<p class="miss"><b>${entry.at} ${subjectsOf(entry)[0]}</b> ${entry.message}</p>`,
+    );
     return html`<article class="warning"><h3>${count(set.length, 'time')} <button class="code warning" type="button" data-reason="${reason}">${reason}</button></h3>${folded(lines, MOST_CARDS)}</article>`;
   })}`;
 }

@@ -8,9 +8,9 @@ import { type Circumstances, conclusionOf } from '../terminal/plan.ts';
 import { viewOf } from '../terminal/view.ts';
 import type { WhatIf } from '../what-if/what-if.ts';
 import { costPanel } from './cost.ts';
+import { documentOf, figure } from './document.ts';
 import { groupTable, nodeTable } from './fleet.ts';
 import { folded, html, type Markup, section } from './html.ts';
-import { documentOf, figure } from './document.ts';
 import { findingCards, gangCards, instanceCards, podCards } from './verdicts.ts';
 
 const MOST_LINES = 8;

@@ -1,8 +1,8 @@
-import { entryLines } from './history.ts';
 import type { NodeVerdict, PodVerdict, Verdict } from '../../model/plan.ts';
 import { count } from '../../model/text.ts';
 import { isHelped } from '../pending.ts';
 import type { Explanation, Placement } from '../why/explanation.ts';
+import { entryLines } from './history.ts';
 import { type Line, renderBlocks, section } from './style.ts';
 import {
   findingLines,
@@ -54,9 +54,15 @@ function nodeBlocks({ subject, nodes, placements }: Explanation, view: View): Li
 /** The conclusion first. An answer from the history says which run it is from. */
 function openingBlocks(explanation: Explanation, view: View): Line[][] {
   const { conclusion, caveat, facts, recorded, gone, history = [] } = explanation;
-  const heading: Line[] = [{ text: conclusion, tone: 'heading' }, ...(caveat ? [{ text: caveat, tone: 'warning' as const }] : [])];
+  const heading: Line[] = [
+    { text: conclusion, tone: 'heading' },
+    ...(caveat ? [{ text: caveat, tone: 'warning' as const }] : []),
+  ];
   const figures = facts.map((text) => ({ text }));
-  const entries = section('History', limited(history, view.most, 1, (entry) => entryLines(entry, 1, view)));
+  const entries = section(
+    'History',
+    limited(history, view.most, 1, (entry) => entryLines(entry, 1, view)),
+  );
   if (!recorded) return [[...heading, ...figures], entries];
   const run = `run ${recorded.runId}, at ${recorded.at}`;
   if (!gone) return [[{ text: `As of ${run}:`, tone: 'quiet' }, ...heading, ...figures], entries];

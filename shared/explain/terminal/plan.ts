@@ -1,14 +1,14 @@
-import { replayBlocks } from './replay.ts';
-import type { Replay } from '../history/replay.ts';
 import type { GroupSummary, Plan, RunResult } from '../../model/plan.ts';
 import { lacksRoom } from '../../model/plan.ts';
 import { count, listOf } from '../../model/text.ts';
+import type { Replay } from '../history/replay.ts';
 import { neediestFirst, podCount, stuckCount } from '../pending.ts';
 import { aloneCaveat, boundsOf, groupNotes } from '../summary.ts';
 import type { WhatIf } from '../what-if/what-if.ts';
 import type { SettingsOrigin } from '../why/explanation.ts';
 import { changeLines, changePhrases, outcomeLines } from './changes.ts';
 import { costLines, whatIfLines } from './cost.ts';
+import { replayBlocks } from './replay.ts';
 import { type Line, renderBlocks, section, table } from './style.ts';
 import { findingLines, gangLines, instanceReasonLines, nodeReasonLines, originLines, podLines } from './verdicts.ts';
 import { type ListOptions, limited, type View, viewOf } from './view.ts';

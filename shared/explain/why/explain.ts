@@ -1,5 +1,5 @@
-import { sentences } from '../../model/text.ts';
 import type { Finding, Plan } from '../../model/plan.ts';
+import { sentences } from '../../model/text.ts';
 import { plan } from '../../planning/plan.ts';
 import type { PlanInput } from '../../planning/state/input.ts';
 import { aloneCaveat } from '../summary.ts';

@@ -1,7 +1,7 @@
-import type { PastEntry } from '../history/entries.ts';
 import type { Plan, Verdict } from '../../model/plan.ts';
 import type { NodeReason } from '../../model/reasons/nodes.ts';
 import type { GroupReason } from '../../model/reasons/pods.ts';
+import type { PastEntry } from '../history/entries.ts';
 
 /** Where the settings behind an answer came from. */
 export interface SettingsOrigin {

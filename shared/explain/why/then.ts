@@ -9,8 +9,7 @@ import { parseSubject, type Subject, titleOf, UnknownSubject } from './subject.t
 
 /** What one record knows of a subject. A run that did not read the running pods may be unable to tell. */
 export type Recollection =
-  | { readonly knows: 'All' | 'Little'; readonly explanation: Explanation }
-  | { readonly knows: 'Absent' | 'Nothing' };
+  { readonly knows: 'All' | 'Little'; readonly explanation: Explanation } | { readonly knows: 'Absent' | 'Nothing' };
 
 /** The recorded verdicts, in today's layout. Nothing is planned again. */
 export function explainRecord(subject: Subject, record: RunRecord): Recollection {
