@@ -86,7 +86,11 @@ export async function answerAt(
   }
   const lastRun = lookback.runs.findLast(({ role }) => role === 'scaler')?.at ?? until;
   const silence = `The scaler recorded nothing between ${formatInstant(lastRun)} and ${time}, so it may not have run.`;
-  return withCaveat(explanation, until - lastRun > LONGEST_SILENCE && silence, reading && `${reading} It ends at ${time}.`);
+  return withCaveat(
+    explanation,
+    until - lastRun > LONGEST_SILENCE && silence,
+    reading && `${reading} It ends at ${time}.`,
+  );
 }
 
 /** Later runs may not have read the running pods, and still have seen a pod stop waiting. */

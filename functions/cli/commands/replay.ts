@@ -6,7 +6,7 @@ import type { Scenario } from '../../../shared/explain/what-if/what-if.ts';
 import { additionsFrom } from '../../../shared/input/additions.ts';
 import { readDocuments } from '../../../shared/input/files.ts';
 import { optIn } from '../../../shared/input/opt-in.ts';
-import { loadSettings } from '../../../shared/input/settings.ts';
+import { loadSettings, writtenSettings } from '../../../shared/input/settings.ts';
 import { InputError } from '../../../shared/model/errors.ts';
 import type { RunRecord } from '../../../shared/model/history.ts';
 import { listOf } from '../../../shared/model/text.ts';
@@ -64,6 +64,9 @@ export const addReplay: AddCommand = (program, context) => {
       const record = await readHistory(local, context, (place, signal) => recordOf(runId.trim(), place, signal));
       const scenario = { additions, withoutNodes: withoutNode, withoutZones: withoutZone };
       const { plans, ...rest } = replayWith(record, scenario, local);
+      const unused = Object.keys(writtenSettings({ ...local, flags: {} })).filter((name) => !WAY_THERE.includes(name));
+      if (local.configFile && unused.length > 0)
+        context.stderr.write(`warning: --config only leads to the history; to try ${listOf(unused)}, give flags\n`);
       const plan = planOfRun(plans.map((each) => ({ plan: each })));
       if (json) printJson(context, { ...plan, ...rest });
       else context.stdout.write(renderPlan(plan, { ...styleOf(context), all, ...rest }));

@@ -3,12 +3,13 @@ import { renderExplanation } from '../../../shared/explain/terminal/explanation.
 import type { Explanation } from '../../../shared/explain/why/explanation.ts';
 import { parseSubject, type Subject } from '../../../shared/explain/why/subject.ts';
 import { loadSettings } from '../../../shared/input/settings.ts';
+import { MINUTE } from '../../../shared/model/time.ts';
 import { answerAt, withCaveat } from '../../past/answers.ts';
 import { answerNow, pastMoment } from '../../why.ts';
 import { type AddCommand, type Context, examples } from '../command.ts';
 import { type NowFlag, type OutputFlags, repeatable, withNow, withOutput } from '../flags.ts';
 import { placeIn, readHistory } from '../history-place.ts';
-import { knowsCluster, TIME_LIMIT } from '../live.ts';
+import { knowsCluster } from '../live.ts';
 import { loadPlanInput } from '../plan-input.ts';
 import { type LocalSources, sourcesOf, withSettings } from '../setting-flags.ts';
 import { subjectOf } from '../subject-words.ts';
@@ -33,9 +34,7 @@ async function answer(subject: Subject, flags: Flags, local: LocalSources, conte
   // A snapshot may be of another cluster, so the place that it names is not read.
   const deployed = files.length === 0 ? placeIn(present.input.settings, local.env) : undefined;
   const archive = (placeIn(own, local.env) ?? deployed)?.archive;
-  return withProgress(context, 'Explaining', () =>
-    answerNow(subject, present, archive, AbortSignal.timeout(TIME_LIMIT)),
-  );
+  return withProgress(context, 'Explaining', () => answerNow(subject, present, archive, AbortSignal.timeout(MINUTE)));
 }
 
 export const addWhy: AddCommand = (program, context) => {

@@ -33,6 +33,8 @@ const POD_SUFFIXES: Partial<Record<Topic['kind'], RegExp>> = {
   cronjob: new RegExp(`^-\\d{8,}(?:-\\d+)?-${OWN}$`),
 } satisfies Partial<Record<SubjectKind, RegExp>>;
 
+export const isWorkload = (kind: SubjectKind): boolean => kind in POD_SUFFIXES;
+
 /** The API server cuts a generated name's stem to this length, and adds five letters. */
 const LONGEST_STEM = 58;
 

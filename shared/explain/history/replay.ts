@@ -31,6 +31,8 @@ export interface Replay extends Pick<RunSummary, 'runId' | 'at' | 'role' | 'dryR
   /** Changes that only the printed plan has. */
   readonly added: readonly string[];
   readonly verdicts: readonly ChangedVerdict[];
+  /** The fields of the plan that differ. */
+  readonly fields: readonly string[];
   readonly notes: readonly string[];
 }
 
@@ -41,9 +43,14 @@ export interface Replayed {
   readonly replay: Replay;
 }
 
-/** A recorded plan has been JSON, which has no undefined field. */
-const isSame = (made: Plan, recorded: Plan | undefined): boolean =>
-  isDeepStrictEqual(JSON.parse(JSON.stringify(made)), recorded);
+/** Over all of `made`. A recorded plan has been JSON, which has no undefined field. */
+function differingFields(recorded: readonly Plan[], made: readonly Plan[]): string[] {
+  const fields = made.flatMap((each, index) => {
+    const [before, after]: Record<string, unknown>[] = [{ ...recorded[index] }, JSON.parse(JSON.stringify(each))];
+    return Object.keys({ ...before, ...after }).filter((field) => !isDeepStrictEqual(before?.[field], after?.[field]));
+  });
+  return [...new Set(fields)];
+}
 
 function stepsOf(whole: Plan): string[] {
   const [blank, view] = [emptyPlan(0), viewOf(whole.now, {})];
@@ -124,7 +131,7 @@ export function replay(record: RunRecord, scenario?: Scenario, changed = (input:
   const { runId, at, role, dryRun, davitVersion } = record.summary;
   const recorded = record.plans.map((each) => each.plan);
   const again = record.plans.map((each) => plan(recordedInput(record, each)).plan);
-  const reproduced = again.every((each, index) => isSame(each, recorded[index]));
+  const reproduced = differingFields(recorded, again).length === 0;
   const tried = scenario && tryOn(changed(recordedInput(record, record.plans[0])), scenario, runId);
   const plans = tried ? [tried.plan] : again;
   const { unknown } = recordedSettings(record);
@@ -135,11 +142,12 @@ export function replay(record: RunRecord, scenario?: Scenario, changed = (input:
     !tried && plans.length > 1 && `The run planned ${plans.length} times, as launches came short. Each was made again.`,
     ...(scenario ? limitsOf(record, scenario) : []),
   ].filter((note) => typeof note === 'string');
-  const same = tried ? isSame(tried.plan, recorded[0]) : reproduced;
+  const fields = differingFields(recorded, plans);
+  const same = fields.length === 0;
   const differences = compare(recorded.slice(0, plans.length), plans);
   return {
     plans,
     whatIf: tried?.whatIf,
-    replay: { runId, at, role, dryRun, davitVersion, same, reproduced, ...differences, notes },
+    replay: { runId, at, role, dryRun, davitVersion, same, reproduced, ...differences, fields, notes },
   };
 }

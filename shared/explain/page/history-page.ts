@@ -1,17 +1,18 @@
 import type { RunSummary } from '../../model/history.ts';
-import { count, money, percent, sentences, truncate } from '../../model/text.ts';
+import { count, listOf, money, percent, sentences, truncate } from '../../model/text.ts';
 import { formatDuration, HOUR, MINUTE } from '../../model/time.ts';
 import { type Spending, type Stretch, stretchesOf } from '../history/course.ts';
 import { type PastEntry, shortRunId, subjectsOf } from '../history/entries.ts';
 import type { History } from '../history/listing.ts';
 import { type Axis, chart, lane, type Mark, minuteOf, type Series, slotOf, timeLabels } from './charts.ts';
 import { documentOf, figure, filterBar } from './document.ts';
-import { folded, html, type Markup, section, table } from './html.ts';
-import { code, namesOf } from './verdicts.ts';
+import { html, type Markup, section, table } from './html.ts';
+import { code } from './verdicts.ts';
 
 /** A browser lays out this many rows in about a second. */
 const MOST_ROWS = 5000;
 const MOST_CARDS = 5;
+const MOST_NAMES = 100;
 
 const LANES = {
   up: { title: 'Scale up', tone: 'up' },
@@ -86,7 +87,9 @@ function charts({ spending }: History, stretches: readonly Stretch[], rows: read
 
 function entryRow(row: Row): Markup {
   const { at, runId, subject, others, reason, message, group } = row.entry;
-  const rest = others && namesOf(others, 1);
+  const rest =
+    others &&
+    html`<details class="names"><summary>and ${others.length} more</summary>${listOf(others, MOST_NAMES)}</details>`;
   return html`<tr id="${row.id}" data-mark="${markOf(row)}"><td class="when">${at.slice(0, 19).replace('T', ' ')} <small>run ${shortRunId(runId)}</small></td>
     <th scope="row">${subject} <small>${!subject.startsWith('group/') && group}</small>${rest}</th>
     <td class="wide">${code(reason, row.lane && LANES[row.lane].tone)} ${message}</td></tr>`;
@@ -101,10 +104,10 @@ function entryTable(rows: readonly Row[], total: number): Markup {
 function differenceCards(rows: readonly Row[]): Markup {
   const byReason = Map.groupBy(rows, ({ entry }) => entry.reason);
   return html`${[...byReason].map(([reason, set]) => {
-    const lines = set.map(
-      ({ entry }) => html`<p class="miss"><b>${entry.at} ${subjectsOf(entry)[0]}</b> ${entry.message}</p>`,
-    );
-    return html`<article class="warning"><h3>${count(set.length, 'time')} <button class="code warning" type="button" data-reason="${reason}">${reason}</button></h3>${folded(lines, MOST_CARDS)}</article>`;
+    const lines = set
+      .slice(0, MOST_CARDS)
+      .map(({ entry }) => html`<p class="miss"><b>${entry.at} ${subjectsOf(entry)[0]}</b> ${entry.message}</p>`);
+    return html`<article class="warning"><h3>${count(set.length, 'time')} <button class="code warning" type="button" data-reason="${reason}">${reason}</button></h3>${lines}${set.length > MOST_CARDS && html`<small>These are the latest. A click on the reason lists them all.</small>`}</article>`;
   })}`;
 }
 
@@ -136,7 +139,9 @@ export function renderHistoryPage(history: History, summaries: readonly RunSumma
   const stretches = stretchesOf(summaries);
   const from = Date.parse(summaries[0]?.at ?? history.since);
   const lastRun = Date.parse(summaries.at(-1)?.at ?? history.until);
-  const to = Math.max(from + MINUTE, lastRun, Date.parse(gaps.at(-1)?.to ?? history.since));
+  // A long silence at the end must not squeeze the records into a corner.
+  const end = Math.min(Date.parse(gaps.at(-1)?.to ?? history.since), lastRun + (lastRun - from) / 4);
+  const to = Math.max(from + MINUTE, lastRun, end);
   const axis = { from, to, gaps };
   const rows = rowsOf(entries, axis);
   const differences = rows.filter((row) => row.lane === 'difference');

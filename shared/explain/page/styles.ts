@@ -96,9 +96,11 @@ tr[id] { scroll-margin-top: 6rem; }
 @media (max-width: 44rem) {
   body { padding-inline: .75rem; }
   .charts .minor, #entries thead { display: none; }
-  #entries :is(table, tbody, tr, th, td) { display: block; width: auto; min-width: 0; }
+  dd b { font-size: 1.2rem; }
+  #tools { flex-wrap: wrap; }
+  #entries :is(table, tbody, tr, th, td, td.wide) { display: block; width: auto; min-width: 0; }
   #entries tr { padding: .45rem 0; }
   #entries :is(th, td) { padding-block: 0; }
-  #entries .when small { display: inline; margin-left: .5rem; }
+  #entries small { display: inline; margin-left: .5rem; }
 }
 `;

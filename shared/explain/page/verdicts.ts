@@ -20,9 +20,9 @@ export const code = (reason: string, tone = ''): Markup => html`<span class="cod
 export const said = ({ message, until, fix }: Verdict<string>): Markup =>
   html`${message}${until && html` <span class="until">Until ${until}</span>`}${fix && html`<span class="fix">${fix}</span>`}`;
 
-export function namesOf(pods: readonly string[], most = MOST_NAMES): Markup {
-  if (pods.length <= most) return html`<p class="names">${listOf(pods)}</p>`;
-  return html`<details class="names"><summary>${listOf(pods, most)}</summary>${pods.join(' ')}</details>`;
+function namesOf(pods: readonly string[]): Markup {
+  if (pods.length <= MOST_NAMES) return html`<p class="names">${listOf(pods)}</p>`;
+  return html`<details class="names"><summary>${listOf(pods, MOST_NAMES)}</summary>${pods.join(' ')}</details>`;
 }
 
 const missLine = (group: GroupVerdict): Markup =>

@@ -1,11 +1,12 @@
+import { listOf } from '../../model/text.ts';
 import type { Replay } from '../history/replay.ts';
 import { type Line, section } from './style.ts';
 import { limited, namesOf, type View } from './view.ts';
 
-function outcomeOf({ same, dropped, added, verdicts }: Replay): string {
+function outcomeOf({ same, dropped, added, fields }: Replay): string {
   if (same) return 'The plan is the same as the recorded one.';
   if (dropped.length + added.length > 0) return 'The plan differs from the recorded one.';
-  return `The plan makes the same changes as the recorded one, with other ${verdicts.length > 0 ? 'verdicts' : 'figures or words'}.`;
+  return `The plan makes the same changes as the recorded one. It differs in what it says of ${listOf(fields)}.`;
 }
 
 /** What goes above a plan that was made again. */

@@ -48,7 +48,7 @@ export function parseSubject(written: string): Subject {
 
 /** As Kubernetes spells the kind. */
 export const titleOf = (kind: SubjectKind): string =>
-  kind.replace(/^.|s(?=et$)|j(?=ob$)/g, (letter) => letter.toUpperCase());
+  kind.replace(/^.|s(?=et$)|j(?=ob$)|r(?=equest$)|(?<=^pod)g/g, (letter) => letter.toUpperCase());
 
 const lastPart = (id: string): string => id.slice(id.lastIndexOf('/') + 1);
 

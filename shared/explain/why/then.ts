@@ -1,7 +1,7 @@
 import type { RecordedPlan, RunRecord } from '../../model/history.ts';
 import { sentences } from '../../model/text.ts';
 import { VERSION } from '../../model/version.ts';
-import { entriesAbout, entriesIn, type PastEntry } from '../history/entries.ts';
+import { entriesAbout, entriesIn, isWorkload, type PastEntry } from '../history/entries.ts';
 import { recordedInput } from '../history/recorded.ts';
 import { explainPlan } from './explain.ts';
 import type { Explanation } from './explanation.ts';
@@ -42,7 +42,7 @@ export function asGone(last: Explanation, entries: readonly PastEntry[]): Explan
   const { kind, name } = parseSubject(last.subject);
   const end = entries.findLast(({ closing }) => closing?.kind === 'Node' || closing?.reason === 'Deleted');
   const isOwn = end !== undefined && (kind === 'node' || kind === 'pod');
-  const gone = kind === 'node' || kind === 'pod' || kind === 'group' ? 'is gone' : 'is gone, or has no pod left';
+  const gone = isWorkload(kind) ? 'is gone, or has no pod left' : 'is gone';
   return {
     ...last,
     conclusion: sentences(`${titleOf(kind)} ${name} ${gone}.`, isOwn && end.message),
