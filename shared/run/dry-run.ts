@@ -7,16 +7,16 @@ import { Outbox } from './history/outbox.ts';
 import { asIfLive, readersFor, recallTrial, trialMemory } from './history/trial.ts';
 import { observeAll } from './observe.ts';
 import type { Ports } from './ports.ts';
-import { type DryJournals, type Report, reportDryRun } from './report/report.ts';
+import { type DryStatus, type Report, reportDryRun } from './report/report.ts';
 
 /** Observes, plans and logs. With a history it is a trial, which keeps its memory there. */
 export async function dryRun(
-  request: Finishing & { readonly dryJournals?: DryJournals },
+  request: Finishing & { readonly dryStatus?: DryStatus },
   took: () => Millis,
   ports: Ports,
   signal: AbortSignal,
 ): Promise<Report> {
-  const { role, settings, notices, dryJournals } = request;
+  const { role, settings, notices, dryStatus } = request;
   const outbox = ports.history && Outbox.of(ports.history);
   const trial = outbox && (await recallTrial(role, outbox, ports));
   const look = trial
@@ -28,8 +28,8 @@ export async function dryRun(
   const finished = finish(request, { decisions: [decision], outcomes: [] });
 
   if (!trial) {
-    const report = reportDryRun(finished, dryJournals?.get(role) ?? {}, took(), { ...ports, history: undefined });
-    dryJournals?.set(role, report.status);
+    const report = reportDryRun(finished, dryStatus?.get(role) ?? {}, took(), { ...ports, history: undefined });
+    dryStatus?.set(role, report.status);
     // The trial's counters are in the store that is down, and others must not stand in for them.
     return outbox ? { run: report.run } : report;
   }

@@ -15,7 +15,7 @@ import type { Ports } from './ports.ts';
 import { harmlessLog } from './report/harmless-log.ts';
 import { REPEAT_AFTER } from './report/journal.ts';
 import { notificationText } from './report/notifications.ts';
-import type { DryJournals } from './report/report.ts';
+import type { DryStatus } from './report/report.ts';
 import { type Question, questionIn, readRequest } from './request.ts';
 import type { run } from './run.ts';
 import { Watcher } from './watch.ts';
@@ -97,7 +97,7 @@ const heeded = (trigger: Trigger, settings: Settings): Trigger =>
 export function functionsOf(deployment: Deployment): Functions {
   const { clock } = deployment;
   const watcher = new Watcher();
-  const dryJournals: DryJournals = new Map();
+  const dryStatus: DryStatus = new Map();
   let failureToldAt: Instant = Number.NEGATIVE_INFINITY;
 
   async function connect(timeLimit: Millis): Promise<Connection & { timeLeft: Millis }> {
@@ -120,7 +120,7 @@ export function functionsOf(deployment: Deployment): Functions {
       metrics: deployment.metrics?.(),
     };
     const result = await deployment.run(
-      { role, settings, runId, timeLimit: timeLeft, dryJournals, notices, woken, byHand },
+      { role, settings, runId, timeLimit: timeLeft, dryStatus, notices, woken, byHand },
       ports,
     );
     if (hasFailed(result)) throw new FailedSteps(result);
@@ -178,7 +178,7 @@ export function functionsOf(deployment: Deployment): Functions {
         ...invocation,
         telemetry,
         settings,
-        byHand: request.dryRun,
+        byHand: trigger.kind === 'Request',
         ...(trigger.kind === 'Look' && { notices: trigger.notices, woken: trigger.woken }),
       };
       return await (name === 'watcher' ? watch(call) : scaleOrReap(name, call));

@@ -13,7 +13,7 @@ import { MemoryKeeper } from './memory-keeper.ts';
 import { areServed, receiveNotices } from './notices.ts';
 import type { Ports } from './ports.ts';
 import { publish } from './report/publish.ts';
-import { type DryJournals, type Report, reportLiveRun } from './report/report.ts';
+import { type DryStatus, type Report, reportLiveRun } from './report/report.ts';
 import { summaryLine } from './report/summary.ts';
 
 export interface RunRequest {
@@ -29,7 +29,7 @@ export interface RunRequest {
   readonly byCommand?: boolean;
   /** A person asked a deployment for this dry run. */
   readonly byHand?: boolean;
-  readonly dryJournals?: DryJournals;
+  readonly dryStatus?: DryStatus;
 }
 
 function leaveToOtherRun({ holder, superseded }: Yielded, { cluster, telemetry }: Ports): RunResult {

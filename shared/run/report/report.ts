@@ -15,7 +15,7 @@ import { notificationOf } from './notifications.ts';
 import { statusData } from './status.ts';
 
 /** A dry run may not store its status in the cluster, so a warm function keeps it here. */
-export type DryJournals = Map<FinishedRun['role'], StatusData>;
+export type DryStatus = Map<FinishedRun['role'], StatusData>;
 
 export interface Report {
   /** With its closing records. */
