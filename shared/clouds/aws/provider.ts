@@ -17,6 +17,7 @@ export function createAwsProvider(settings: Settings, env: Environment): Provide
     },
     signIn: async (signal) => (await import('./sign-in.ts')).signIn({ client }, settings.cluster, signal),
     readSecret: async (name, signal) => (await import('./secrets.ts')).readSecret({ client }, name, signal),
+    signPush: async (...given) => (await import('./signing.ts')).signPush(...given),
     openBucket: async (place) => (await import('./bucket.ts')).openBucket(bucketOn('aws', place).bucket, env),
   };
 }

@@ -1,6 +1,7 @@
 import type { Bucket } from '../history-place.ts';
 import type { Cloud } from './cloud.ts';
 import type { HistoryStore } from './history.ts';
+import type { SignPush } from './metrics.ts';
 
 /** A managed cluster's API server, as its cloud describes it. */
 export interface ManagedEndpoint {
@@ -20,4 +21,6 @@ export interface Provider {
   readSecret(name: string, signal: AbortSignal): Promise<string>;
   /** The whole bucket, whatever the prefix. Another cloud's is refused. */
   openBucket(place: Bucket): Promise<HistoryStore>;
+  /** Only on AWS. */
+  readonly signPush?: SignPush;
 }
