@@ -10,6 +10,7 @@ import { dryRun } from './dry-run.ts';
 import { finish } from './finish.ts';
 import { acquireLease, Lease, type Yielded } from './lease.ts';
 import { MemoryKeeper } from './memory-keeper.ts';
+import { type EvictionAttempt, notingEvictions } from './metrics/evictions.ts';
 import { areServed, receiveNotices } from './notices.ts';
 import type { Ports } from './ports.ts';
 import { publish } from './report/publish.ts';
@@ -64,10 +65,12 @@ async function liveRun(
 ): Promise<Report> {
   const isIdle = ahead && ACTIONS.every((action) => ahead.plan[action].length === 0);
   const decide = request.role === 'scaler' ? decideScaling : decideReaping;
+  const evictions: EvictionAttempt[] = [];
+  const acting = notingEvictions(ports, evictions);
   const done: CarriedOut = isIdle
     ? { decisions: [ahead], outcomes: await noteJoiningVms(ahead, lease, ports) }
-    : await carryOut(await decide(request, ports, lease.signal, ahead?.snapshot), request, lease, deadlines, ports);
-  return reportLiveRun(finish(request, done), took(), ports, deadlines.signalFor('reporting'));
+    : await carryOut(await decide(request, ports, lease.signal, ahead?.snapshot), request, lease, deadlines, acting);
+  return reportLiveRun({ ...finish(request, done), evictions }, took(), ports, deadlines.signalFor('reporting'));
 }
 
 /** One run of the scaler or the reaper. It throws when it cannot see; a write that fails is among its outcomes. */

@@ -4,6 +4,7 @@ import type { Finding, Role, RunResult } from '../../model/plan.ts';
 import type { Settings } from '../../model/settings/settings.ts';
 import type { Snapshot } from '../../model/snapshot.ts';
 import type { Instant } from '../../model/time.ts';
+import type { EvictionAttempt } from '../metrics/evictions.ts';
 
 /** The data of the status ConfigMap. */
 export type StatusData = Readonly<Record<string, string>>;
@@ -19,6 +20,7 @@ export interface FinishedRun {
   readonly byCommand?: boolean;
   /** A cache named the pending pods, so some may be missing. */
   readonly pendingMayLag?: boolean;
+  readonly evictions?: readonly EvictionAttempt[];
   /** In a trial. */
   readonly differences?: readonly HistoryEntry[];
   /** Set by the report, before anything is told. */
