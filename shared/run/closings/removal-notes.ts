@@ -26,6 +26,7 @@ const noteSchema = z.object({
   providerID: z.string().optional(),
   /** Of a VM to reap. It tells the VM from a replacement that has the same id. */
   createdAt: z.number().optional(),
+  replace: z.boolean().optional(),
   group: z.string().optional(),
   hourlyCost: z.number().optional(),
   reason: z.string(),
@@ -74,7 +75,7 @@ interface Seen {
   readonly settings: Settings;
 }
 
-function ofReaping({ providerID, group, node }: Reaping, plan: Plan, { snapshot, settings }: Seen) {
+function ofReaping({ providerID, group, node, replace }: Reaping, plan: Plan, { snapshot, settings }: Seen) {
   const cloud = snapshot.groups.find(({ name }) => name === group);
   const vm = cloud?.instances.find(isVm(providerID));
   const verdict = plan.instances.find((each) => each.providerID === providerID);
@@ -82,7 +83,7 @@ function ofReaping({ providerID, group, node }: Reaping, plan: Plan, { snapshot,
     ? vm && listPriceOf(vm, cloud, settings)
     : plan.groups.find((each) => each.group === group)?.hourlyPrice;
   const message = verdict ? `The verdict was: ${verdict.message}` : '';
-  return { node, providerID, group, createdAt: vm?.createdAt, hourlyCost, reason: 'NeverJoined', message };
+  return { node, providerID, group, createdAt: vm?.createdAt, replace, hourlyCost, reason: 'NeverJoined', message };
 }
 
 /** Adds the plan's removals. One that an earlier run began keeps the cause that it had then. */

@@ -20,8 +20,9 @@ type Step = Outcome & { readonly action: RemovalNote['action'] };
 const isRemovalStep = (outcome: Outcome): outcome is Step =>
   outcome.status === 'Done' && ['remove', 'reap', 'forget'].includes(outcome.action);
 
-function whatHappened({ node, providerID, group, at }: RemovalNote, step: Step | undefined): string {
-  if (step?.action === 'reap') return step.message;
+function whatHappened({ node, providerID, group, at, replace }: RemovalNote, step: Step | undefined): string {
+  if (step?.action === 'reap')
+    return `${replace ? 'Replaced' : 'Deleted'} VM ${providerID} of group ${group}, which never joined.`;
   if (step?.action === 'remove') return `Removed node ${node} and its VM ${providerID} from group ${group}.`;
   if (step) return `Deleted the Node object ${node}, whose VM ${providerID} is gone.`;
   // The run that removed it was killed, or the cloud or a person was quicker.
@@ -36,6 +37,7 @@ function closingOf(subject: string, note: RemovalNote, step: Step | undefined, {
     note.message,
     podsToMove !== undefined && `It had ${podsToMove === 0 ? 'no pods' : count(podsToMove, 'pod')} to move.`,
     hourlyCost !== undefined && sentences(`It cost ${money(hourlyCost)}`, result.cost?.currency, 'an hour.'),
+    step?.evidence?.likelyCause,
   );
   const uids = uid === undefined ? undefined : [uid];
   return {

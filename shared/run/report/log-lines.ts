@@ -124,12 +124,14 @@ function nodeLines({ result, snapshot }: FinishedRun, journal: Journal): LogLine
   });
 }
 
-function instanceLines({ result }: FinishedRun, journal: Journal): LogLine[] {
+function instanceLines({ result, closings = [] }: FinishedRun, journal: Journal): LogLine[] {
+  // A closing record quotes its VM's verdict.
+  const closed = new Set(closings.map(({ providerID }) => providerID));
   const longUnregistered = result.instances.filter(
     ({ reason }) => reason !== 'Booting' && reason !== 'Parked' && reason !== 'Stopping',
   );
   return longUnregistered
-    .filter(({ providerID, reason }) => journal.isNews(`${providerID} ${reason}`))
+    .filter(({ providerID, reason }) => journal.isNews(`${providerID} ${reason}`) && !closed.has(providerID))
     .map((verdict) => {
       const { providerID, group, reason } = verdict;
       return {

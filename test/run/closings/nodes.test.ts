@@ -141,6 +141,7 @@ describe('the reaper', () => {
       { message, fields: { action: 'reap', subject: providerID, reason: 'NeverJoined', hourlyCost: 0.2 } },
     ]);
     expect(world.cluster.events.filter(({ reason }) => reason === 'DeleteUnregistered')).toMatchObject([{ message }]);
+    expect(logs.filter((line) => line.message.includes('(the limit is'))).toHaveLength(1);
   });
 
   it('closes a Node whose VM someone else deleted', async () => {
@@ -242,6 +243,17 @@ describe('trouble', () => {
     await scale(statusFails('readStore'));
     expect(world.cluster.nodes.size).toBe(0);
     expect(logs.filter(({ message }) => /Removed node w-1.*It was unneeded/.test(message))).toHaveLength(1);
+  });
+
+  it('in an earlier release leaves notes that still open', async () => {
+    const { world, logs, scale } = await simulate({ groups: [w(1, { minSize: 1 })] });
+    await scale();
+    const note = `{"action":"remove","at":1768478400000,"node":"w-9","uid":"u","providerID":"aws:///zone-a/i-9","group":"w","hourlyCost":0.2,"reason":"Sleep","message":"Group w goes to sleep.","podsToMove":2}`;
+    editStatus(world, 'removals', () => `[${note}]`);
+    await scale();
+    expect(closed(logs, 'Node').map(({ message }) => message)).toEqual([
+      'Node w-9 (VM aws:///zone-a/i-9) of group w is gone. Davit decided to remove it at 2026-01-15T12:00:00Z. Group w goes to sleep. It had 2 pods to move. It cost 0.200 USD an hour.',
+    ]);
   });
 
   const future = (text) => JSON.stringify(JSON.parse(text).map((note) => ({ ...note, at: note.at + DAY })));

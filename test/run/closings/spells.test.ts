@@ -205,6 +205,14 @@ describe('what is kept', () => {
     expect(closingsOf(runWith([], 3, true), kept).closings).toMatchObject([{ phases: { TriggeredGrowth: 120 } }]);
   });
 
+  it('by an earlier release still opens', () => {
+    const course = '"phase":"Booting","phases":[["BackedOff",360]],"group":"w","obstacle":"Sold out."';
+    const earlier = { 'pending-spells': `{"at":420,"courses":[{${course},"pods":[["shop/api-0","u",0]]}]}` };
+    expect(closingsOf(runWith([], 10), earlier).closings.map(({ message }) => message)).toEqual([
+      'No longer pending, having waited 9m: 6m backed off, 3m booting. The last obstacle was: Sold out.',
+    ]);
+  });
+
   it('of an idle run is nothing', () => {
     expect(closingsOf(runWith([], 1), { 'pending-spells': '', removals: '' })).toEqual({ closings: [], kept: {} });
   });
