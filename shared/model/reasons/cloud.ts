@@ -3,11 +3,11 @@ import type { ReasonDocs } from './reason.ts';
 /** Findings that cloud drivers raise, as a group's advice or from their access check. */
 export const CLOUD_FINDING_REASONS = {
   MalformedHint: {
-    cause: 'A template hint, bound or price on a group cannot be read, and is ignored.',
+    cause: 'A tag that gives a group’s node template, size limit or price cannot be read, and is ignored.',
     fix: 'Correct the tag that the message names.',
   },
   TemplateUnknown: {
-    cause: 'The cloud does not say what a new member of the group looks like.',
+    cause: 'The cloud does not say what resources and labels a new node of the group would have.',
     fix: 'Grant the read permission that the message names, or keep one node in the group.',
   },
   MixedShapes: {
@@ -20,13 +20,13 @@ export const CLOUD_FINDING_REASONS = {
   },
   ZoneNotChosen: {
     cause:
-      '`choose-zones` is set and the group spans zones, but a launch in it cannot name a zone. The cloud picks one.',
+      '`choose-zones` is set and the group spans zones, but Davit cannot choose the zone of a new VM in this group. The cloud chooses it.',
     fix: 'The message says why. Change that, or use one group per zone.',
   },
   PoolCannotLaunch: {
     cause:
-      'A pool has no offerings: its launch templates, its subnets or the list of instance types cannot be used, or no type meets its requirements.',
-    fix: 'The message says which. The pool’s VMs are still looked after.',
+      'A pool has nothing that it can launch. Its launch templates, its subnets or the list of instance types cannot be used, or no type meets its requirements.',
+    fix: 'Correct what the message names. Davit still manages the VMs that the pool already has.',
   },
   PoolMisconfigured: {
     cause:
@@ -34,15 +34,16 @@ export const CLOUD_FINDING_REASONS = {
     fix: 'Correct the subnet or the user data.',
   },
   PoolUnpriced: {
-    cause: 'Davit has no on-demand or no spot prices for a pool’s offerings, so its choice may not be the cheapest.',
-    fix: 'Grant the permission that the message names. A slow price list is read on by the next run.',
+    cause:
+      'Davit lacks the on-demand or the spot prices of a pool’s instance types, so it may not choose the cheapest.',
+    fix: 'Grant the permission that the message names. If the price list was only slow, the next run goes on reading it.',
   },
   PoolRemoved: {
     cause: 'VMs carry the tags of a pool that is no longer in `pools`.',
-    fix: 'Davit removes each once it is unneeded. `davit drain` hastens that.',
+    fix: 'Davit removes each once it is unneeded. To remove one sooner, run `davit drain`.',
   },
   PoolVmStopped: {
-    cause: 'Someone stopped a pool’s VM. It is no node, and its disks still cost money.',
+    cause: 'Someone stopped a pool’s VM. It runs no pods, and its disks still cost money.',
     fix: 'Start or terminate it.',
   },
   Overprovisioning: {
@@ -51,7 +52,7 @@ export const CLOUD_FINDING_REASONS = {
   },
   OperationFailed: {
     cause: 'A change that the cloud had accepted for the group failed later.',
-    fix: 'The message has the cloud’s words; its activity log has the rest.',
+    fix: 'The message quotes the cloud’s error, and the cloud’s activity log has the details.',
   },
   OptInMatchesNothing: {
     cause: 'A name in `nodes`, or a discovery rule, matches no group in the cloud.',
