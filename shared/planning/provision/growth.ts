@@ -70,8 +70,8 @@ export const priceOfGrowth = (growth: readonly Growth[], unknown: number): numbe
 export const withinPrice = (growth: readonly Growth[], share: number): Growth[] =>
   growth.map((each) => ({
     ...each,
-    lots: each.lots.map(({ count, offerings: [first, ...others] }) => ({
-      count,
+    lots: each.lots.map(({ offerings: [first, ...others], ...lot }) => ({
+      ...lot,
       offerings: [
         first,
         ...others.filter(({ hourlyPrice = Number.NaN }) => hourlyPrice <= (first.hourlyPrice ?? 0) * (1 + share)),

@@ -1,6 +1,7 @@
 import { hash } from 'node:crypto';
 import type { Backoff } from '../../model/memory.ts';
 import type { OfferingId } from '../../model/offering.ts';
+import { once } from '../../model/once.ts';
 import { obtain } from '../../scheduling/maps.ts';
 import type { Commitment, FleetGroup, FleetOffering, PlanContext } from '../state/fleet.ts';
 import { isUnderReclaim, standingNotices } from '../state/notices.ts';
@@ -98,25 +99,34 @@ export function poolsOf(context: PlanContext, { rankOf }: Priorities): Pool[] {
         offerings: [{ shape: template, backoff, hourlyPrice, price: hourlyPrice, priority, luck, isScarce, uses }],
       };
     }
-    const lacksSpot = isSpotShort(group.memory, context);
-    const offerings = group.offerings.all.map(
-      (each): Offering => ({
-        id: each.id,
-        key: each.key,
-        shape: each.template,
-        backoff: backoff ?? group.backoffOf(each),
-        hourlyPrice: each.hourlyPrice,
-        price: cloud.isPool ? rankInPool(each) : each.hourlyPrice,
-        priority,
-        luck,
-        isScarce: isScarce || (lacksSpot && each.id.capacityType === 'spot'),
-        uses: usesOf(each),
-      }),
-    );
-    const twins = prepaid.size > 0 ? offerings.flatMap((offering) => prepaidTwins(offering, prepaid)) : [];
-    const blocker =
-      pool.blocker ?? (offerings.length === 0 ? ({ kind: 'NoOfferings', group: name } as const) : undefined);
-    return { ...pool, blocker, offerings: bestFirst([...twins, ...offerings], group) };
+    const { all } = group.offerings;
+    // Most plans buy nothing, and a pool has thousands.
+    const offerings = once(() => {
+      const lacksSpot = isSpotShort(group.memory, context);
+      const own = all.map(
+        (each): Offering => ({
+          id: each.id,
+          key: each.key,
+          shape: each.template,
+          backoff: backoff ?? group.backoffOf(each),
+          hourlyPrice: each.hourlyPrice,
+          price: cloud.isPool ? rankInPool(each) : each.hourlyPrice,
+          priority,
+          luck,
+          isScarce: isScarce || (lacksSpot && each.id.capacityType === 'spot'),
+          uses: usesOf(each),
+        }),
+      );
+      const twins = prepaid.size > 0 ? own.flatMap((offering) => prepaidTwins(offering, prepaid)) : [];
+      return bestFirst([...twins, ...own], group);
+    });
+    return {
+      ...pool,
+      blocker: pool.blocker ?? (all.length === 0 ? ({ kind: 'NoOfferings', group: name } as const) : undefined),
+      get offerings() {
+        return offerings();
+      },
+    };
   });
 }
 

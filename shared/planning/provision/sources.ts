@@ -1,3 +1,4 @@
+import { once } from '../../model/once.ts';
 import { addCount, obtain } from '../../scheduling/maps.ts';
 import type { Host, PodClass } from '../../scheduling/types.ts';
 import type { SimulationScope } from '../simulation/simulation.ts';
@@ -30,21 +31,24 @@ export interface SourcesScope extends SimulationScope {
 
 /** The pools' offerings, as sources of hosts for the packer. */
 export class Sources {
-  /** One for each offering whose shape is known. */
-  readonly all: readonly Purchase[];
   readonly #scope: SourcesScope;
-  readonly #byPool: ReadonlyMap<Pool, readonly Purchase[]>;
+  /** Built on first use, as most plans buy nothing. */
+  readonly #byPool = once(() => new Map(this.#scope.pools.map((pool) => [pool, this.#purchasesIn(pool)])));
+  readonly #all = once(() => [...this.#byPool().values()].flat());
   readonly #likenesses = new Map<Source, Likeness>();
 
   constructor(scope: SourcesScope) {
     this.#scope = scope;
-    this.#byPool = new Map(scope.pools.map((pool) => [pool, this.#purchasesIn(pool)]));
-    this.all = [...this.#byPool.values()].flat();
+  }
+
+  /** One for each offering whose shape is known. */
+  get all(): readonly Purchase[] {
+    return this.#all();
   }
 
   /** In the order of its offerings. */
   of(pool: Pool): readonly Purchase[] {
-    return this.#byPool.get(pool) ?? [];
+    return this.#byPool().get(pool) ?? [];
   }
 
   /** Whether it is no variant. */

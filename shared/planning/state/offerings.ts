@@ -11,16 +11,11 @@ import type { FleetNode, FleetOffering, JoiningVm, Offerings } from './fleet.ts'
 import type { GroupScope } from './members.ts';
 import { noticeFinder } from './notices.ts';
 import { backOffOfferings, backoffFinder, followOfferingBackoffs, type OfferingFailure } from './offering-backoff.ts';
-import { type Corrections, declaredOfferings } from './pool-templates.ts';
-import type { Templates } from './template.ts';
+import { type Corrections, type DeclaredOffering, declaredOfferings } from './pool-templates.ts';
+import type { Template, Templates } from './template.ts';
 
 export const choosesZone = (group: NodeGroup, settings: Settings): boolean =>
   settings['choose-zones'] && group.choosesZone === true && Boolean(group.zones?.length);
-
-function listed(all: readonly FleetOffering[], keyOf: (id: Partial<OfferingId>) => string): Offerings {
-  const byKey = new Map(all.map((each) => [each.key, each]));
-  return { all, of: (id) => byKey.get(keyOf(id)) };
-}
 
 export function zoneOfferings(
   group: NodeGroup,
@@ -31,15 +26,38 @@ export function zoneOfferings(
   const all = [...new Set(zones)].sort().map((zone) => {
     return { id: { zone }, key: offeringKey({ zone }), template: templates?.inZone(zone), hourlyPrice, quotaUse };
   });
-  return listed(all, ({ zone }) => offeringKey({ zone }));
+  return { all, of: ({ zone }) => all.find(({ key }) => key === offeringKey({ zone })) };
 }
 
-export function poolOfferings(pool: NodeGroup, { templateOf }: Corrections, scope: GroupScope): Offerings {
-  const all = Array.from(declaredOfferings(pool, scope.settings).values(), (each) => {
-    const { hourlyPrice, quotaUse = pool.quotaUse } = each.declared;
-    return { id: each.id, key: each.key, template: templateOf(each), hourlyPrice, quotaUse };
-  });
-  return listed(all, offeringKey);
+/** Its template is corrected on first use, as most plans look at few of a pool's thousands. */
+class CorrectedOffering implements FleetOffering {
+  readonly id: OfferingId;
+  readonly key: string;
+  readonly hourlyPrice: number | undefined;
+  readonly quotaUse: FleetOffering['quotaUse'];
+  readonly #offering: DeclaredOffering;
+  readonly #corrections: Corrections;
+  #template: Template | undefined;
+
+  constructor(offering: DeclaredOffering, pool: NodeGroup, corrections: Corrections) {
+    this.id = offering.id;
+    this.key = offering.key;
+    this.hourlyPrice = offering.declared.hourlyPrice;
+    this.quotaUse = offering.declared.quotaUse ?? pool.quotaUse;
+    this.#offering = offering;
+    this.#corrections = corrections;
+  }
+
+  get template(): Template {
+    this.#template ??= this.#corrections.templateOf(this.#offering);
+    return this.#template;
+  }
+}
+
+export function poolOfferings(pool: NodeGroup, corrections: Corrections, scope: GroupScope): Offerings {
+  const declared = declaredOfferings(pool, scope.settings);
+  const all = [...declared.values()].map((each) => new CorrectedOffering(each, pool, corrections));
+  return { all, of: (id) => all[declared.get(offeringKey(id))?.place ?? -1] };
 }
 
 /** A VM that never joins speaks against its type, and one that is taken back against its offering. */
@@ -97,5 +115,5 @@ export function shunning(
       return types.size > 1 && now < backoff.until ? [[arch, backoff]] : [];
     }),
   );
-  return (offering) => own(offering.id) ?? ofArch.get(archOf(offering));
+  return (offering) => own(offering.id) ?? (ofArch.size > 0 ? ofArch.get(archOf(offering)) : undefined);
 }

@@ -30,6 +30,8 @@ export interface DeclaredOffering {
   readonly template: Template;
   /** The same for offerings with one estimate of their size. */
   readonly size: string;
+  /** Among the pool's offerings, cheapest first. */
+  readonly place: number;
 }
 
 export const declaredLabels = ({ name, template }: NodeGroup, offering: PoolOffering): Labels => ({
@@ -54,7 +56,8 @@ export function declaredOfferings(pool: NodeGroup, settings: Settings): Readonly
   const basis = JSON.stringify([pool.name, pool.template?.labels, taints]);
   const known = cache.get(offerings);
   if (known?.basis === basis) return known.byKey;
-  const priceOf = ({ declared }: DeclaredOffering): number => declared.hourlyPrice ?? Number.MAX_VALUE;
+  const priceOf = ({ declared }: Pick<DeclaredOffering, 'declared'>): number =>
+    declared.hourlyPrice ?? Number.MAX_VALUE;
   const all = offerings
     .map((declared) => {
       const { type, zone, capacityType, allocatable, capacity, devices } = declared;
@@ -66,7 +69,9 @@ export function declaredOfferings(pool: NodeGroup, settings: Settings): Readonly
       return { id: { type, zone, capacityType }, key: offeringKey(declared), declared, template, size };
     })
     .sort((a, b) => priceOf(a) - priceOf(b) || compareText(a.key, b.key));
-  const byKey = new Map(all.map((each) => [each.key, each]));
+  const byKey = new Map(
+    new Map(all.map((each) => [each.key, each])).values().map((each, place) => [each.key, { ...each, place }]),
+  );
   cache.set(offerings, { basis, byKey });
   return byKey;
 }

@@ -26,16 +26,38 @@ export interface Offer {
   readonly usesRoom?: boolean;
 }
 
-/** The hourly saving less the cost of the evictions, spread over the time that it should last. Worth having above zero. */
-export function netSaving(offer: Offer, history: ConsolidationHistory, scope: SimulationScope): number {
-  const { nodes, saving, usesRoom } = offer;
+/** The cost of evicting the nodes' pods, for each hour that the saving should last. */
+function evictionCost(
+  { nodes, usesRoom }: Omit<Offer, 'saving'>,
+  history: ConsolidationHistory,
+  scope: SimulationScope,
+): number {
+  if (history.isSteady) return 0;
   const { settings } = scope;
-  if (!(saving > 0 && saving >= roundedMoney(priceOf(nodes) * settings['consolidation-min-saving']))) return 0;
-  if (history.isSteady) return saving;
   // Any new pod may want that room, and would then wait for the node to be bought back.
   const longest = usesRoom ? history.unchangedFor : horizonOf(settings);
   const lasts = Math.min(expectedStay(nodes, scope), longest);
   const pods = nodes.flatMap((member) => podsToEvict(member, scope));
   const evictions = sumOver(pods, (pod) => 2 ** movesOf(pod, scope));
-  return saving - (evictions * history.hourlyPerPod * settings['consolidate-after']) / lasts;
+  return (evictions * history.hourlyPerPod * settings['consolidate-after']) / lasts;
+}
+
+const leastSaving = (nodes: readonly Member[], { settings }: SimulationScope): number =>
+  roundedMoney(priceOf(nodes) * settings['consolidation-min-saving']);
+
+/** The hourly saving less the cost of the evictions. Worth having above zero. */
+export function netSaving(offer: Offer, history: ConsolidationHistory, scope: SimulationScope): number {
+  const { nodes, saving } = offer;
+  return saving > 0 && saving >= leastSaving(nodes, scope) ? saving - evictionCost(offer, history, scope) : 0;
+}
+
+/** The most that new nodes may cost an hour for a net saving of `net`. NaN when a price is unknown. */
+export function budgetFor(
+  net: number,
+  offer: Omit<Offer, 'saving'>,
+  history: ConsolidationHistory,
+  scope: SimulationScope,
+): number {
+  const { nodes } = offer;
+  return roundedMoney(priceOf(nodes) - Math.max(leastSaving(nodes, scope), net + evictionCost(offer, history, scope)));
 }

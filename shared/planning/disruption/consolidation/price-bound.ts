@@ -1,82 +1,152 @@
 import type { Pod } from '../../../model/pod.ts';
 import { GIBIBYTE, GPU_RESOURCES, gpuCount, type Resources, sumResources } from '../../../model/quantity.ts';
+import { obtain } from '../../../scheduling/maps.ts';
 import type { Host } from '../../../scheduling/types.ts';
 import { podsToMove } from '../../demand/requests.ts';
 import { hostsNamed } from '../../simulation/simulation.ts';
 import type { Member } from '../../state/fleet.ts';
 import type { DisruptionScope } from '../scope.ts';
 
+type Weigh = (amounts: Resources) => number;
+
+const byCoreShare =
+  (coreShare: number): Weigh =>
+  ({ cpu = 0, memory = 0 }) =>
+    (cpu / 1000) * coreShare + (memory / GIBIBYTE) * (1 - coreShare);
+
 /** Ways to weigh a core against a GiB. Each gives a true bound, as do GPUs alone, and the highest is taken. */
 const CORE_SHARES = [0, 0.5, 0.8, 0.87, 0.93, 1];
+const WEIGHINGS: readonly Weigh[] = [...CORE_SHARES.map(byCoreShare), gpuCount];
 const WEIGHED = ['cpu', 'memory', ...GPU_RESOURCES];
+const ROUNDING = 1e-6;
 
-/** The least that any group asks for these resources, under one weighing. */
-type Rate = (amounts: Resources) => number;
+/** An offering, with what it asks for a unit of weight under each weighing. */
+interface Rated {
+  readonly allocatable: Resources;
+  readonly price: number;
+  readonly rates: readonly number[];
+}
+
+interface Gap {
+  readonly name: string;
+  readonly free: Resources;
+}
+
+/** Where pods of one size could go. */
+interface Options {
+  readonly requests: Resources;
+  readonly offerings: readonly Rated[];
+  readonly gaps: readonly Gap[];
+}
 
 function freeOn({ spec: { allocatable }, requested }: Host): Resources {
   const free = (resource: string): number => Math.max(0, (allocatable[resource] ?? 0) - (requested[resource] ?? 0));
   return Object.fromEntries(WEIGHED.map((resource) => [resource, free(resource)]));
 }
 
-const fitsIn = (free: Resources, { spec: { requests } }: Pod): boolean =>
-  WEIGHED.every((resource) => (requests[resource] ?? 0) <= (free[resource] ?? 0));
+const fitsIn = (free: Resources, requests: Resources): boolean =>
+  WEIGHED.every((resource) => !requests[resource] || requests[resource] <= (free[resource] ?? 0));
 
-const needOf = (pods: readonly Pod[]): Resources => sumResources(pods.map(({ spec }) => spec.requests));
+const finite = (price = 0): number => (Number.isFinite(price) ? price : 0);
 
-function rateOf(weigh: (amounts: Resources) => number, { pools }: DisruptionScope): Rate {
-  let least = Number.POSITIVE_INFINITY;
-  for (const { shape, hourlyPrice, backoff } of pools.flatMap(({ blocker, offerings }) => (blocker ? [] : offerings))) {
-    const weight = shape && !backoff ? weigh(shape.allocatable) : 0;
-    if (weight > 0 && hourlyPrice !== undefined) least = Math.min(least, hourlyPrice / weight);
-  }
-  return (amounts) => (weigh(amounts) > 0 ? weigh(amounts) * least : 0);
+/** Cheapest first. */
+function ratedOfferings({ pools }: DisruptionScope): Rated[] {
+  return pools
+    .flatMap(({ blocker, offerings }) => (blocker ? [] : offerings))
+    .flatMap(({ shape, hourlyPrice: price, backoff }) => {
+      if (!shape || backoff || price === undefined) return [];
+      const { allocatable } = shape;
+      const rateOf = (weight: number): number => (weight > 0 ? price / weight : Number.POSITIVE_INFINITY);
+      return { allocatable, price, rates: WEIGHINGS.map((weigh) => rateOf(weigh(allocatable))) };
+    })
+    .sort((a, b) => a.price - b.price);
 }
 
-const weighing =
-  (coreShare: number) =>
-  ({ cpu = 0, memory = 0 }: Resources): number =>
-    (cpu / 1000) * coreShare + (memory / GIBIBYTE) * (1 - coreShare);
+/** Of the offerings that hold such a pod, those with a lower rate in some weighing than any cheaper one has. */
+function bestFor(requests: Resources, offerings: readonly Rated[]): Rated[] {
+  let least = WEIGHINGS.map(() => Number.POSITIVE_INFINITY);
+  return offerings.filter(({ allocatable, rates }) => {
+    if (rates.every((rate, at) => rate >= (least[at] ?? 0)) || !fitsIn(allocatable, requests)) return false;
+    least = least.map((rate, at) => Math.min(rate, rates[at] ?? rate));
+    return true;
+  });
+}
 
 /** Prices pods by sums alone. Simulating a replacement is dear, and this shows that most are not worth it. */
 export class PriceBound {
   readonly #scope: DisruptionScope;
-  readonly #rates: readonly Rate[];
-  readonly #gpuRate: Rate;
-  readonly #gaps: readonly { name: string; free: Resources }[];
+  readonly #offerings: readonly Rated[];
+  readonly #gaps: readonly Gap[];
+  readonly #bySize = new Map<string, Options>();
+  readonly #byNode = new Map<Member, Options[]>();
 
   constructor(homes: readonly string[], scope: DisruptionScope) {
     this.#scope = scope;
-    this.#rates = CORE_SHARES.map((share) => rateOf(weighing(share), scope));
-    this.#gpuRate = rateOf(gpuCount, scope);
+    this.#offerings = ratedOfferings(scope);
     this.#gaps = hostsNamed(homes, scope.simulation).map((host) => ({ name: host.spec.name, free: freeOn(host) }));
   }
 
-  /** An hourly price below which no replacement of these nodes can come. */
-  leastPrice(leaving: readonly Member[], usesRoom: boolean): number {
-    const pods = leaving.flatMap((member) => podsToMove(member, this.#scope));
-    const usable = (usesRoom ? this.#gaps : []).filter(
-      ({ name, free }) => !leaving.some(({ node }) => node.name === name) && pods.some((pod) => fitsIn(free, pod)),
-    );
-    const [need, room] = [needOf(pods), sumResources(usable.map(({ free }) => free))];
-    const lack = Object.fromEntries(
-      WEIGHED.map((resource) => [resource, (need[resource] ?? 0) - (room[resource] ?? 0)]),
-    );
-    return Math.max(this.#gpuRate(lack), ...this.#rates.map((rate) => rate(lack)));
+  /** An hourly price below which no replacement of these nodes can come, if no new node may cost more than `budget`. */
+  leastPrice(leaving: readonly Member[], usesRoom: boolean, budget: number): number {
+    return Math.max(...this.#prices(leaving, usesRoom, budget));
   }
 
   /** By what a node costs beyond its pods' worth, so a full one with idle memory or on a dear group counts too. */
   mostWastefulFirst(members: readonly Member[]): Member[] {
-    const needs = members.map((member) => ({ member, need: needOf(podsToMove(member, this.#scope)) }));
-    const all = sumResources(needs.map(({ need }) => need));
-    const usual = this.#rates.reduce((best, rate) => (rate(all) > best(all) ? rate : best));
-    const worthOf = (need: Resources): number => Math.max(usual(need), this.#gpuRate(need));
-    // With nothing on offer every pod is priceless, and the emptiest nodes are the only hope.
-    const isPriced = Number.isFinite(worthOf(all));
-    const wasteOf = (member: Member, need: Resources): number =>
-      isPriced ? (member.hourlyPrice ?? 0) - worthOf(need) : -(need.cpu ?? 0);
-    return needs
-      .map(({ member, need }) => ({ member, waste: wasteOf(member, need) }))
+    const priced = members.map((member) => ({ member, prices: this.#prices([member], false, Infinity) }));
+    const totals = CORE_SHARES.map((_, at) => priced.reduce((sum, { prices }) => sum + finite(prices[at]), 0));
+    const usual = totals.indexOf(Math.max(...totals));
+    const wasteOf = (member: Member, prices: readonly number[]): number => {
+      const worth = Math.max(prices[usual] ?? 0, prices.at(-1) ?? 0);
+      // Pods that no offering holds are priceless, and of their nodes the emptiest are the only hope.
+      if (Number.isFinite(worth)) return (member.hourlyPrice ?? 0) - worth;
+      return -(sumResources(this.#optionsOn(member).map(({ requests }) => requests)).cpu ?? 0);
+    };
+    return priced
+      .map(({ member, prices }) => ({ member, waste: wasteOf(member, prices) }))
       .sort((a, b) => b.waste - a.waste)
       .map(({ member }) => member);
+  }
+
+  /** One for each weighing. A pod pays the lowest rate of the offerings that hold it, and free room goes to the dearest pods. */
+  #prices(leaving: readonly Member[], usesRoom: boolean, budget: number): number[] {
+    const isUsable = ({ name }: Gap): boolean => !leaving.some(({ node }) => node.name === name);
+    const alike = Map.groupBy(
+      leaving.flatMap((member) => this.#optionsOn(member)),
+      (options) => options,
+    );
+    const sizes = Array.from(alike, ([{ requests, offerings, gaps }, { length }]) => ({
+      requests,
+      count: length,
+      offerings: offerings.filter(({ price }) => price <= budget),
+      gaps: usesRoom ? gaps.filter(isUsable) : [],
+    }));
+    const usable = new Set<Gap>();
+    for (const { gaps } of sizes) for (const gap of gaps) usable.add(gap);
+    const room = sumResources([...usable].map(({ free }) => free));
+    return WEIGHINGS.map((weigh, at) => {
+      const rated = sizes.map(({ requests, count, offerings, gaps }) => ({
+        weight: count * weigh(requests),
+        rate: Math.min(...offerings.map(({ rates }) => rates[at] ?? 0)),
+        hasRoom: gaps.length > 0,
+      }));
+      let [price, free] = [0, weigh(room)];
+      for (const { weight, rate, hasRoom } of rated.sort((a, b) => b.rate - a.rate || 0)) {
+        const inRoom = hasRoom ? Math.min(weight, free) : 0;
+        free -= inRoom;
+        if (weight - inRoom > ROUNDING) price += (weight - inRoom) * rate;
+      }
+      return price;
+    });
+  }
+
+  #optionsOn(member: Member): Options[] {
+    const optionsFor = ({ spec: { requests } }: Pod): Options =>
+      obtain(this.#bySize, WEIGHED.map((resource) => requests[resource]).join(), () => ({
+        requests,
+        offerings: bestFor(requests, this.#offerings),
+        gaps: this.#gaps.filter(({ free }) => fitsIn(free, requests)),
+      }));
+    return obtain(this.#byNode, member, () => podsToMove(member, this.#scope).map(optionsFor));
   }
 }

@@ -1,4 +1,5 @@
 import { priceOfGrowth, withinPrice } from '../../provision/growth.ts';
+import type { Pool } from '../../provision/pools.ts';
 import type { Member } from '../../state/fleet.ts';
 import { roundedMoney } from '../../state/prices.ts';
 import type { Candidate } from '../candidates.ts';
@@ -9,12 +10,16 @@ import {
   simulateReplacement,
 } from '../replacement-simulation.ts';
 import type { ConsolidationHistory } from './history.ts';
-import { netSaving, type Offer, priceOf } from './payback.ts';
+import { budgetFor, netSaving, type Offer, priceOf } from './payback.ts';
 import { PriceBound } from './price-bound.ts';
 import { setsToTry } from './sets.ts';
 
 /** Each simulation provisions anew, so their number is fixed whatever the size of the cluster. */
 const MOST_SIMULATIONS = 48;
+/** A changing cluster is searched again soon. */
+const MOST_WHILE_CHANGING = 12;
+/** Whole nodes cost about this much more than the bound's fractions. It only decides what is simulated first. */
+const PACKING_LOSS = 0.1;
 /** One that holds only when packed is simulated again with its pods this much larger. */
 const MARGINS = [0.04, 0.1];
 const MOST_REPEATED = 8;
@@ -27,8 +32,17 @@ export interface Consolidation extends Simulated, Offer {
   readonly homes: readonly string[];
 }
 
+interface Trial {
+  readonly nodes: readonly Member[];
+  readonly usesRoom: boolean;
+}
+
 const bestFirst = (a: Consolidation, b: Consolidation): number =>
   Number(b.isPreferred) - Number(a.isPreferred) || b.net - a.net || a.nodes.length - b.nodes.length;
+
+/** Only the offerings within the budget, as a pool's hundreds of others make a simulation slow. */
+const affordable = (pools: readonly Pool[], budget: number): Pool[] =>
+  pools.map((pool) => ({ ...pool, offerings: pool.offerings.filter(({ hourlyPrice = 0 }) => hourlyPrice <= budget) }));
 
 /** The consolidation that saves the most beyond its evictions, if any does. `staying` may take the moved pods. */
 export function bestConsolidation(
@@ -40,11 +54,14 @@ export function bestConsolidation(
   const { rankOf } = scope.priorities;
   const topRank = Math.max(...scope.pools.map(({ name }) => rankOf(name)));
   const rankAmong = (nodes: readonly Member[]): number => Math.max(...nodes.map(({ group }) => rankOf(group.name)));
+  const mayBePromoted = (nodes: readonly Member[]): boolean => rankAmong(nodes) < topRank;
   const holds = ({ nodes, launches }: Consolidation): boolean => holdsWhenSpread(nodes, launches, scope);
 
   /** Never buys in a group that the priority list likes less, or the next run would move the pods back. */
   function consolidate(nodes: readonly Member[], homes: readonly string[], margin?: number): Consolidation | undefined {
-    const simulated = scope.lifecycle.minimums.allows(nodes) && simulateReplacement(nodes, { homes, margin }, scope);
+    const pools = mayBePromoted(nodes) ? scope.pools : affordable(scope.pools, budgetFor(0, { nodes }, history, scope));
+    const simulated =
+      scope.lifecycle.minimums.allows(nodes) && simulateReplacement(nodes, { homes, margin }, { ...scope, pools });
     if (!simulated || simulated.shortfall) return undefined;
     const promotions = simulated.launches.map(({ group }) => rankOf(group) - rankAmong(nodes) || 0);
     if (promotions.some((step) => step < 0)) return undefined;
@@ -68,21 +85,33 @@ export function bestConsolidation(
   }
 
   const bound = new PriceBound(staying, scope);
-  const mayGain = (nodes: readonly Member[], usesRoom: boolean): boolean =>
-    netSaving({ nodes, usesRoom, saving: priceOf(nodes) - bound.leastPrice(nodes, usesRoom) }, history, scope) > 0;
-  /** While the workload changes, new nodes alone can be the better buy, as their saving lasts longer. */
-  const homesFor = (nodes: readonly Member[]): (readonly string[])[] => [
-    ...(rankAmong(nodes) < topRank || mayGain(nodes, true) ? [staying] : []),
-    ...(!history.isSteady && mayGain(nodes, false) ? [[]] : []),
-  ];
-  const found = setsToTry(bound.mostWastefulFirst(candidates.map(({ member }) => member)))
+  let best: Consolidation | undefined;
+  const isBetter = (other: Consolidation): boolean => !best || bestFirst(other, best) < 0;
+  /** Undefined if the bound shows that the nodes cannot be replaced for a net saving of `net`. */
+  function likelyGain({ nodes, usesRoom }: Trial, net: number): number | undefined {
+    if (usesRoom && mayBePromoted(nodes)) return Number.POSITIVE_INFINITY;
+    const budget = budgetFor(net, { nodes, usesRoom }, history, scope);
+    const least = bound.leastPrice(nodes, usesRoom, budget);
+    return roundedMoney(least) <= budget ? budget - least * (1 + PACKING_LOSS) : undefined;
+  }
+  // While the workload changes, new nodes alone can be the better buy, as their saving lasts longer.
+  const trials = setsToTry(bound.mostWastefulFirst(candidates.map(({ member }) => member)))
+    .flatMap((nodes) => (history.isSteady ? [true] : [true, false]).map((usesRoom) => ({ nodes, usesRoom })))
+    .flatMap((trial) => {
+      const gain = likelyGain(trial, 0);
+      return gain === undefined ? [] : { ...trial, gain };
+    })
+    .sort((a, b) => b.gain - a.gain || 0)
     .values()
-    .flatMap((nodes) => homesFor(nodes).map((homes) => ({ nodes, homes })))
-    .take(MOST_SIMULATIONS)
-    .flatMap(({ nodes, homes }) => [consolidate(nodes, homes)].filter((each) => each !== undefined))
-    .toArray()
-    .sort(bestFirst);
-  const firstSound = found.findIndex(holds);
-  const tooTight = found.slice(0, firstSound < 0 ? MOST_REPEATED : Math.min(firstSound, MOST_REPEATED));
-  return [found[firstSound], ...tooTight.map(withMargin)].filter((each) => each !== undefined).sort(bestFirst)[0];
+    .filter((trial) => !best || likelyGain(trial, best.isPreferred ? Number.POSITIVE_INFINITY : best.net) !== undefined)
+    .take(history.isSteady ? MOST_SIMULATIONS : MOST_WHILE_CHANGING);
+  const tooTight: Consolidation[] = [];
+  for (const { nodes, usesRoom } of trials) {
+    const found = consolidate(nodes, usesRoom ? staying : []);
+    if (!found || !isBetter(found)) continue;
+    if (holds(found)) best = found;
+    else tooTight.push(found);
+  }
+  const loosened = tooTight.filter(isBetter).sort(bestFirst).slice(0, MOST_REPEATED).map(withMargin);
+  return [best, ...loosened].filter((each) => each !== undefined).sort(bestFirst)[0];
 }
