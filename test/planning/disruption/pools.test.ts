@@ -1,4 +1,5 @@
 import { expect, it } from 'vitest';
+import { withinPrice } from '../../../shared/planning/provision/growth.ts';
 import { planUninstall } from '../../../shared/planning/uninstall.ts';
 import { group, NOW, pod, taint, unneededFor, vmId } from '../../support/documents.ts';
 import { inputOf, planOf } from '../../support/planning.ts';
@@ -49,6 +50,21 @@ it('consolidates onto a cheaper type, and names only those that keep most of the
   const [launch] = planOf(given, { consolidate: true }).launch;
   expect(launch.offerings.map(({ type }) => type)).toEqual(['small', 'twin']);
   expect(planOf(given, { consolidate: true, prepaid: { type: 'large', count: 1 } }).launch).toEqual([]);
+});
+
+it('still launches all of a lot or none once its dearer offerings are dropped', () => {
+  const lots = [{ count: 2, atomic: true, offerings: [SMALL, TWIN, DEAR] }];
+  expect(withinPrice([{ lots }], 0.2)).toEqual([{ lots: [{ count: 2, atomic: true, offerings: [SMALL, TWIN] }] }]);
+});
+
+it('consolidates within its limit, counting the old nodes until they have gone', () => {
+  const launchedWithin = (cpu) =>
+    launched(
+      planOf([pool('p', ALL, { limits: { cpu }, nodes: [{ of: LARGE }] }), pod('web', { on: 'p-0', cpu: '1' })], {
+        consolidate: true,
+      }),
+    );
+  expect(['5', '6'].map(launchedWithin)).toEqual([[], ['1 small on-demand in zone-a']]);
 });
 
 it('rotates an outdated node onto what its pods need', () => {

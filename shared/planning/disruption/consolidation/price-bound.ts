@@ -32,11 +32,10 @@ interface Gap {
   readonly free: Resources;
 }
 
-/** Where pods of one size could go. */
+/** What could be bought for pods of one size. */
 interface Options {
   readonly requests: Resources;
   readonly offerings: readonly Rated[];
-  readonly gaps: readonly Gap[];
 }
 
 function freeOn({ spec: { allocatable }, requested }: Host): Resources {
@@ -49,17 +48,20 @@ const fitsIn = (free: Resources, requests: Resources): boolean =>
 
 const finite = (price = 0): number => (Number.isFinite(price) ? price : 0);
 
-/** Cheapest first. */
+/** Cheapest first, without those that are no larger than a cheaper one. That leaves few of a pool's thousands. */
 function ratedOfferings({ pools }: DisruptionScope): Rated[] {
-  return pools
+  const priced = pools
     .flatMap(({ blocker, offerings }) => (blocker ? [] : offerings))
-    .flatMap(({ shape, hourlyPrice: price, backoff }) => {
-      if (!shape || backoff || price === undefined) return [];
-      const { allocatable } = shape;
-      const rateOf = (weight: number): number => (weight > 0 ? price / weight : Number.POSITIVE_INFINITY);
-      return { allocatable, price, rates: WEIGHINGS.map((weigh) => rateOf(weigh(allocatable))) };
-    })
-    .sort((a, b) => a.price - b.price);
+    .flatMap(({ shape, hourlyPrice: price, backoff }) =>
+      shape && !backoff && price !== undefined ? { allocatable: shape.allocatable, price } : [],
+    );
+  const rated: Rated[] = [];
+  for (const { allocatable, price } of priced.sort((a, b) => a.price - b.price)) {
+    if (rated.findLast((cheaper) => fitsIn(cheaper.allocatable, allocatable))) continue;
+    const rateOf = (weight: number): number => (weight > 0 ? price / weight : Number.POSITIVE_INFINITY);
+    rated.push({ allocatable, price, rates: WEIGHINGS.map((weigh) => rateOf(weigh(allocatable))) });
+  }
+  return rated;
 }
 
 /** Of the offerings that hold such a pod, those with a lower rate in some weighing than any cheaper one has. */
@@ -93,7 +95,10 @@ export class PriceBound {
 
   /** By what a node costs beyond its pods' worth, so a full one with idle memory or on a dear group counts too. */
   mostWastefulFirst(members: readonly Member[]): Member[] {
-    const priced = members.map((member) => ({ member, prices: this.#prices([member], false, Infinity) }));
+    const priced = members.map((member) => ({
+      member,
+      prices: this.#prices([member], false, Number.POSITIVE_INFINITY),
+    }));
     const totals = CORE_SHARES.map((_, at) => priced.reduce((sum, { prices }) => sum + finite(prices[at]), 0));
     const usual = totals.indexOf(Math.max(...totals));
     const wasteOf = (member: Member, prices: readonly number[]): number => {
@@ -110,25 +115,27 @@ export class PriceBound {
 
   /** One for each weighing. A pod pays the lowest rate of the offerings that hold it, and free room goes to the dearest pods. */
   #prices(leaving: readonly Member[], usesRoom: boolean, budget: number): number[] {
-    const isUsable = ({ name }: Gap): boolean => !leaving.some(({ node }) => node.name === name);
     const alike = Map.groupBy(
       leaving.flatMap((member) => this.#optionsOn(member)),
       (options) => options,
     );
-    const sizes = Array.from(alike, ([{ requests, offerings, gaps }, { length }]) => ({
+    const wanted = [...alike.keys()];
+    const usable = (usesRoom ? this.#gaps : []).filter(
+      ({ name, free }) =>
+        !leaving.some(({ node }) => node.name === name) && wanted.some(({ requests }) => fitsIn(free, requests)),
+    );
+    const room = sumResources(usable.map(({ free }) => free));
+    const sizes = Array.from(alike, ([{ requests, offerings }, { length }]) => ({
       requests,
       count: length,
       offerings: offerings.filter(({ price }) => price <= budget),
-      gaps: usesRoom ? gaps.filter(isUsable) : [],
+      hasRoom: usable.some(({ free }) => fitsIn(free, requests)),
     }));
-    const usable = new Set<Gap>();
-    for (const { gaps } of sizes) for (const gap of gaps) usable.add(gap);
-    const room = sumResources([...usable].map(({ free }) => free));
     return WEIGHINGS.map((weigh, at) => {
-      const rated = sizes.map(({ requests, count, offerings, gaps }) => ({
+      const rated = sizes.map(({ requests, count, offerings, hasRoom }) => ({
         weight: count * weigh(requests),
         rate: Math.min(...offerings.map(({ rates }) => rates[at] ?? 0)),
-        hasRoom: gaps.length > 0,
+        hasRoom,
       }));
       let [price, free] = [0, weigh(room)];
       for (const { weight, rate, hasRoom } of rated.sort((a, b) => b.rate - a.rate || 0)) {
@@ -145,7 +152,6 @@ export class PriceBound {
       obtain(this.#bySize, WEIGHED.map((resource) => requests[resource]).join(), () => ({
         requests,
         offerings: bestFor(requests, this.#offerings),
-        gaps: this.#gaps.filter(({ free }) => fitsIn(free, requests)),
       }));
     return obtain(this.#byNode, member, () => podsToMove(member, this.#scope).map(optionsFor));
   }
