@@ -30,7 +30,7 @@ export default defineConfig({
     reporters: ['default', './test/support/reasons/reporter.ts'],
     projects: [
       ...[pure, unit].map((project) => ({ test: { ...project, testTimeout: 120_000, hookTimeout: 120_000 } })),
-      ...needing('servers', LIVE, ['servers']),
+      ...needing('servers', LIVE, ['servers', 'prometheus']),
       ...needing('deploy', DEPLOY, ['servers', 'deploy']),
     ],
   },

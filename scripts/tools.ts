@@ -11,6 +11,7 @@ export const TOOLSETS = {
     packages: ['kubernetes-server', 'kubernetes-client', 'etcd', 'moto', 'flask', 'flask-cors', 'jsonpath-ng'],
     programs: ['etcd', 'kube-apiserver', 'kube-scheduler', 'kube-controller-manager', 'kubectl', 'moto_server'],
   },
+  prometheus: { packages: ['prometheus'], programs: ['prometheus'] },
   deploy: {
     packages: [
       'opentofu',

@@ -11,6 +11,7 @@ import { harmless } from '../model/text.ts';
 import { type Instant, type Millis, SECOND } from '../model/time.ts';
 import type { FunctionName, Trigger } from '../model/trigger.ts';
 import { deadlinesFor } from './deadlines.ts';
+import { abortedRunSample } from './metrics/aborted-run.ts';
 import type { Ports } from './ports.ts';
 import { harmlessLog } from './report/harmless-log.ts';
 import { REPEAT_AFTER } from './report/journal.ts';
@@ -156,9 +157,20 @@ export function functionsOf(deployment: Deployment): Functions {
       .catch(() => undefined);
   }
 
+  async function pushFailure(name: FunctionName, { settings, byHand, telemetry }: Call): Promise<void> {
+    if (name === 'watcher' || (settings['dry-run'] && byHand)) return;
+    const at = Math.floor(clock.now());
+    await deployment
+      .metrics?.()
+      ?.push([abortedRunSample(name, settings['dry-run'], at)], at, clock.timeout(NOTIFICATION_TIME))
+      .catch((error: unknown) =>
+        telemetry.log({ severity: 'warning', message: `Could not push the metrics: ${describeError(error)}` }),
+      );
+  }
+
   async function invoke(name: FunctionName, { event, ...invocation }: Invocation): Promise<object> {
     let telemetry = withFields(harmlessLog(invocation.telemetry), { runId: invocation.runId, function: name });
-    let settings: Settings | undefined;
+    let call: Call | undefined;
     let question: Question | undefined;
     try {
       const deployed = deployment.settings();
@@ -173,8 +185,8 @@ export function functionsOf(deployment: Deployment): Functions {
       question = questionIn(request);
       if (question) return await answer(name, question, invocation.timeLimit);
       // An event can turn a dry run on, and never off: going live takes a deployment.
-      settings = request.dryRun ? { ...deployed, 'dry-run': true } : deployed;
-      const call = {
+      const settings = request.dryRun ? { ...deployed, 'dry-run': true } : deployed;
+      call = {
         ...invocation,
         telemetry,
         settings,
@@ -187,7 +199,7 @@ export function functionsOf(deployment: Deployment): Functions {
       if (error instanceof FailedSteps || question) throw harmlessError(error);
       const message = `The ${name} run failed: ${describeError(error)}`;
       telemetry.log({ severity: 'error', message, metrics: { RunSucceeded: 0 } });
-      if (settings) await tellOfFailure(message, settings);
+      if (call) await Promise.all([tellOfFailure(message, call.settings), pushFailure(name, call)]);
       throw harmlessError(error);
     }
   }

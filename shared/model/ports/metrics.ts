@@ -1,11 +1,19 @@
-export interface Sample {
+import type { Instant } from '../time.ts';
+
+export interface Series {
   readonly name: string;
   readonly labels: Readonly<Record<string, string>>;
-  readonly value: number;
+}
+
+export interface Sample extends Series {
+  /** `Stale` ends the series. */
+  readonly value: number | 'Stale';
+  /** Of a counter's first value. It was 0 a millisecond before, without which no query would see it rise. */
+  readonly isFirst?: boolean;
 }
 
 export interface MetricsSink {
-  push(samples: readonly Sample[], at: number, signal: AbortSignal): Promise<void>;
+  push(samples: readonly Sample[], at: Instant, signal: AbortSignal): Promise<void>;
 }
 
 export interface Post {

@@ -33,6 +33,7 @@ export const SERIES_LABELS = [
   'activity',
   'currency',
   'direction',
+  'dry_run',
   'eviction_result',
   'function',
   'le',
