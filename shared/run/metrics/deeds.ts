@@ -13,7 +13,7 @@ export interface Deeds {
 }
 
 export function deedsOf(
-  { closings = [], evictions = [] }: FinishedRun & { readonly evictions?: readonly EvictionAttempt[] },
+  { closings = [], evictions = [] }: FinishedRun,
   failures: readonly LaunchFailure[],
   took: Millis,
 ): Deeds {
