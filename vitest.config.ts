@@ -1,6 +1,7 @@
 import { globSync } from 'node:fs';
 import { defineConfig } from 'vitest/config';
 import { ensureToolset, howToGet, type Toolset } from './scripts/tools.ts';
+import { FaultTestsFirst } from './test/support/sequencer.ts';
 
 const LIVE = 'test/**/*.live.test.ts';
 const DEPLOY = 'test/**/*.deploy.test.ts';
@@ -18,15 +19,20 @@ function needing(name: string, pattern: string, toolsets: Toolset[]) {
   return [];
 }
 
-/** These mock nothing and touch nothing outside, so they share their modules. Loading those takes longer than most of the tests. */
-const PURE = 'test/{planning,scheduling,model,input,run,simulation,explain/{advice,doctor,why,what-if}}/**/*.test.ts';
-const pure = { name: 'pure', include: [PURE], exclude: [LIVE, DEPLOY], setupFiles, isolate: false };
-const unit = { name: 'unit', include: ['test/**/*.test.ts'], exclude: [LIVE, DEPLOY, PURE], setupFiles };
+/** These mock nothing and leave the process as it was, so they share their modules. Loading those takes longer than most of the tests. */
+const PURE = [
+  'test/{planning,scheduling,model,input,run,simulation,explain/{advice,doctor,why,what-if}}/**/*.test.ts',
+  'test/{clouds,formats,notifications,kubernetes/objects}/**/*.test.ts',
+  'test/infra/{aws,azure,gcp,params}*.test.ts',
+];
+const pure = { name: 'pure', include: PURE, exclude: [LIVE, DEPLOY], setupFiles, isolate: false };
+const unit = { name: 'unit', include: ['test/**/*.test.ts'], exclude: [LIVE, DEPLOY, ...PURE], setupFiles };
 
 export default defineConfig({
   test: {
     // Live suites mostly wait, so even a small machine has room for two files at a time.
     maxWorkers: '100%',
+    sequence: { sequencer: FaultTestsFirst },
     reporters: ['default', './test/support/reasons/reporter.ts'],
     projects: [
       ...[pure, unit].map((project) => ({ test: { ...project, testTimeout: 120_000, hookTimeout: 120_000 } })),

@@ -70,7 +70,11 @@ async function pend(...names) {
   await waitFor('the scheduler to give up', async () => (await cp.admin.list('Pod')).every(isUnschedulable));
 }
 
-const SHRINK_NOW = { DAVIT_SCALE_DOWN_UNNEEDED_TIME: '0s', DAVIT_SCALE_DOWN_DELAY_AFTER_ADD: '0s' };
+const SHRINK_NOW = {
+  DAVIT_SCALE_DOWN_UNNEEDED_TIME: '0s',
+  DAVIT_SCALE_DOWN_DELAY_AFTER_ADD: '0s',
+  DAVIT_NODE_DELETE_DELAY_AFTER_TAINT: '0s',
+};
 const REAP_NOW = { DAVIT_REAP_CONFIRM_TIME: '0s' };
 const HOUR = 3_600_000;
 
