@@ -1,8 +1,7 @@
 // Four worlds, each played to the middle of a piece of work. v1/work/ holds the memory that the release had then.
 import { MINUTE } from '../../shared/model/time.ts';
 import { die, simulate } from '../support/simulation.ts';
-
-const web = (replicas, cpu, more) => ({ name: 'web', replicas, requests: { cpu }, ...more });
+import { web } from '../support/worlds.ts';
 
 async function playedFor(minutes, world, settings) {
   const simulation = await simulate(world, settings);

@@ -3,14 +3,10 @@ import { RefusedError } from '../../shared/model/errors.ts';
 import { MINUTE, SECOND } from '../../shared/model/time.ts';
 import { isWrite } from '../../shared/simulation/calls.ts';
 import { die, simulate } from '../support/simulation.ts';
+import { memoryOf, on, sent } from '../support/worlds.ts';
 
 const hungry = (group = {}, cloud = 'aws') =>
   simulate({ cloud, groups: [{ name: 'w', ...group }], apps: [{ name: 'web', replicas: 3, requests: { cpu: 3000 } }] });
-const on = (method, act) => ({
-  intercept: (call, send, clock) => (call.method === method ? act(send, clock) : send()),
-});
-const sent = (calls, method) => calls.filter((call) => call.method === method);
-const memoryOf = (world) => JSON.parse(world.cluster.stores.memory.current.value);
 
 describe('growth', () => {
   it('is recorded before it is sent, and bought once', async () => {

@@ -4,12 +4,7 @@ import { MINUTE, SECOND } from '../../shared/model/time.ts';
 import { isWrite } from '../../shared/simulation/calls.ts';
 import { NO_WAITS } from '../support/planning.ts';
 import { die, simulate } from '../support/simulation.ts';
-
-const on = (method, act) => ({
-  intercept: (call, send, clock) => (call.method === method ? act(send, clock) : send()),
-});
-const taintsIn = (world) => [...world.cluster.nodes.values()].flatMap(({ taints }) => taints.map(({ key }) => key));
-const sent = (calls, method) => calls.filter((call) => call.method === method);
+import { on, sent, taintsIn } from '../support/worlds.ts';
 
 /** Two nodes with a small pod each, so that one can go. */
 const spare = () =>

@@ -1,8 +1,8 @@
 import { expect, it } from 'vitest';
 import { HOUR, MINUTE } from '../../shared/model/time.ts';
 import { simulate } from '../support/simulation.ts';
+import { web } from '../support/worlds.ts';
 
-const web = (replicas, cpu, more) => ({ name: 'web', replicas, requests: { cpu }, ...more });
 const namesIn = ({ cluster }) => [...cluster.nodes.keys()];
 const change = ({ cluster }, name, fields) => cluster.putNode({ ...cluster.nodes.get(name), ...fields });
 const deadlock = ({ now }) => ({ problem: { condition: 'KernelDeadlock', status: 'True', since: now } });

@@ -5,10 +5,10 @@ import { runLocally } from '../../shared/run/local.ts';
 import { NEVER } from '../../shared/simulation/calls.ts';
 import { resultOf } from '../../shared/simulation/platform.ts';
 import { simulate } from '../support/simulation.ts';
+import { memoryOf } from '../support/worlds.ts';
 
 const web = { name: 'web', replicas: 2, requests: { cpu: 3000 } };
 const hungry = () => simulate({ groups: [{ name: 'w', size: 1 }], apps: [web] });
-const memoryOf = (world) => JSON.parse(world.cluster.stores.memory.current.value);
 
 /** A pod waits for a VM that is overdue, and ripe for the reaper. */
 async function stuck() {

@@ -70,7 +70,7 @@ export const claim = (name, spec = claimSpec(), { status, namespace = 'default',
 export const claimTemplate = (name, spec = claimSpec(), namespace = 'default') =>
   object('ResourceClaimTemplate', { name, namespace }, { spec });
 
-export const onlyNode = (name) => ({
+const onlyNode = (name) => ({
   nodeSelectorTerms: [{ matchFields: [{ key: 'metadata.name', operator: 'In', values: [name] }] }],
 });
 

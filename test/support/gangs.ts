@@ -5,7 +5,7 @@ import { minutesAgo, pod, repeat } from './documents.ts';
 
 export const SERVING = { 'enable-provisioning-requests': true };
 export const CONSUMES = 'autoscaling.x-k8s.io/consume-provisioning-request';
-export const VOLCANO_GROUP = 'scheduling.k8s.io/group-name';
+const VOLCANO_GROUP = 'scheduling.k8s.io/group-name';
 
 const metadataOf = (name) => ({ name, namespace: 'default' });
 

@@ -15,7 +15,7 @@ import { container, labelIn, node, repeat } from '../../support/documents.ts';
 import { createDice } from './dice.ts';
 
 export const DEVICE_NAMESPACE = 'devices';
-export const SERVED = 'example.com/gpu';
+const SERVED = 'example.com/gpu';
 export const MIG = 'nvidia.com/mig-1g.10gb';
 const NIC = 'nic.example.com';
 const LINK = 'link.example.com';
@@ -73,7 +73,7 @@ export const SELECTORS = {
 };
 
 /** Reads what the GPUs of some nodes lack. A node has it on all or none, as the scheduler tries pools in no fixed order. */
-export const FAILING = `${gpu('rare')} == 1`;
+const FAILING = `${gpu('rare')} == 1`;
 
 const cluster = { namespace: DEVICE_NAMESPACE };
 

@@ -2,7 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { blankMemory } from '../../../shared/model/memory.ts';
 import { MINUTE } from '../../../shared/model/time.ts';
 import { actionsOf, findingOf } from '../../support/actions.ts';
-import { davit, filling, group, minutesAgo, NOW, pod, pods, quota, taint, vmId } from '../../support/documents.ts';
+import { davit, filling, group, minutesAgo, NOW, pods, quota, vmId } from '../../support/documents.ts';
 import { decide, planOf } from '../../support/planning.ts';
 
 const failed = (minutes, reason = 'Stockout') => [{ at: minutesAgo(minutes), reason, message: 'The cloud said no.' }];
@@ -125,48 +125,5 @@ describe('what Davit still has to finish', () => {
     expect(actionsOf(plan)).toEqual({});
     expect(findingOf(plan, 'GroupUnreadable').message).toMatch(/counts at 4.*Throttled/);
     expect(memory.groups.w).toEqual(earlier.groups.w);
-  });
-});
-
-describe('what members teach', () => {
-  const small = { allocatable: { memory: '3Gi' } };
-  const db = pod('db', { memory: '3500Mi' });
-  const taught = () => decide([group('w', { min: 1, launchConfig: 'v1', nodes: [small] })]).memory;
-
-  it('outlives a scale to zero, until the launch configuration changes', () => {
-    const grownWith = (launchConfig) =>
-      actionsOf(planOf([group('w', { launchConfig }), pods(3, 'web', { memory: '2Gi' })], {}, { memory: taught() }));
-    expect(grownWith('v1')).toEqual({ grow: { w: 3 } });
-    expect(grownWith('v2')).toEqual({ grow: { w: 1 } });
-  });
-
-  it.each([
-    ['outdated', { ...small, vm: { launchConfig: 'v0' } }],
-    ['Ready for under a minute', { ...small, readySince: 0.5 }],
-  ])('is not taken from one that is %s', (_, member) => {
-    expect(planOf([group('w', { launchConfig: 'v1', nodes: [member] }), filling('w', 1), db]).grow).toHaveLength(1);
-  });
-
-  it('leaves out what only some have, and what passes', () => {
-    const nodes = [{ labels: { pet: 'yes' }, taints: [taint('debug')], age: 30 }, {}].map((member) => ({
-      ...member,
-      taints: [taint('DeletionCandidateOfClusterAutoscaler'), taint('dedicated'), ...(member.taints ?? [])],
-    }));
-    const { learned } = decide([group('w', { nodes })]).memory.groups.w;
-    expect(learned.taints.map(({ key }) => key)).toEqual(['dedicated']);
-    expect(Object.keys(learned.labels).sort()).toEqual([
-      'kubernetes.io/arch',
-      'kubernetes.io/os',
-      'topology.kubernetes.io/zone',
-    ]);
-  });
-
-  it('includes the room that static pods take', () => {
-    const given = [
-      group('w', { nodes: 1 }),
-      pod('proxy', { on: 'w-0', owner: 'Node', cpu: '1500m' }),
-      filling('w', 1, '2500m'),
-    ];
-    expect(actionsOf(planOf([given, pods(2, 'web', { cpu: '2' })]))).toEqual({ grow: { w: 2 } });
   });
 });

@@ -2,12 +2,11 @@ import { describe, expect, it } from 'vitest';
 import { RefusedError } from '../../shared/model/errors.ts';
 import { HOUR, MINUTE } from '../../shared/model/time.ts';
 import { simulate } from '../support/simulation.ts';
+import { CLOUDS, targets } from '../support/worlds.ts';
 
-const CLOUDS = ['aws', 'azure', 'gcp'];
 const SOLD_OUT = { reason: 'Stockout', message: 'Sold out.' };
 const ON = { consolidate: true, 'consolidate-after': '2m', 'scale-down-delay-after-add': '2m' };
 const app = (name, replicas, cpu, more) => ({ name, replicas, requests: { cpu }, ...more });
-const targets = ({ cloud }) => [...cloud.groups.values()].map(({ target }) => target);
 
 /** The pods that the scheduler turns away from now on. */
 function refusedIn(world) {
