@@ -42,7 +42,7 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: A pod in cluster {{ $labels.cluster }} has been pending for {{ $value | humanizeDuration }}.
-          description: Run davit why for the reason and the fix.
+          description: Run davit plan for the reason and the fix.
 
       - alert: DavitGroupBackedOff
         expr: davit_findings{dry_run="false", reason="GroupBackedOff"} > 0
@@ -58,7 +58,7 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: The reaper of cluster {{ $labels.cluster }} declines to delete VMs that never joined.
-          description: Run davit why for the reason and the fix.
+          description: Run davit plan for the reason and the fix.
 
       - alert: DavitHeldBack
         expr: davit_held_back{dry_run="false"} > 0

@@ -89,6 +89,20 @@ describe('the metrics', () => {
     expect(last(`${CA}scaled_down_nodes_total`, { reason: 'underutilized' })).toBe(1);
   });
 
+  it('keep a blocked node through the runs that read no pods, and end it once it is free', async () => {
+    const spec = { groups: [{ name: 'w', size: 1, hourlyPrice: 0.5 }], apps: [web(1, 100, { kind: 'Bare' })] };
+    const { runFor, resize, values, last } = await given(spec);
+    const results = await runFor(3 * MINUTE);
+    expect(results.at(-1).nodes).toMatchObject([{ reason: 'NotChecked' }]);
+    const reason = 'PodWithoutController';
+    expect(values('davit_blocked_nodes', { node_group: 'w', reason })).toEqual([1, 1, 1]);
+    expect(values('davit_blocked_hourly_cost', { reason })).toEqual([0.5, 0.5, 0.5]);
+    expect(values(`${CA}unremovable_nodes_count`, { reason })).toEqual([1, 1, 1]);
+    await resize(0);
+    await runFor(5 * MINUTE);
+    expect(last('davit_blocked_nodes', { reason })).toBe('Stale');
+  });
+
   const offering = (type) => ({ type, zone: 'a', capacityType: 'spot', allocatable: { cpu: 4000, pods: 9 } });
   it.each([
     ['a group', {}],

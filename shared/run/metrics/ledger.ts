@@ -23,6 +23,8 @@ const ledger = z.object({
   failures: timesByGroup,
   counters: z.array(z.object({ ...series, value: z.number().nonnegative(), isFirst: z.boolean().optional() })),
   gauges: z.array(z.object(series)),
+  /** What blocked nodes when the running pods were last read. */
+  lastCheck: z.array(z.object({ ...series, value: z.number() })),
   ended: z.array(z.object({ ...series, at: z.number() })),
 });
 

@@ -38,8 +38,14 @@ const isOfOneOf =
   ({ labels: { node_group: group } }: Series): boolean =>
     group === undefined || group === OTHER_GROUPS || groups.has(group);
 
-/** A dry run has none of Cluster Autoscaler's, which may be running beside it. */
-function gaugesOf(run: FinishedRun, named: ReadonlySet<string>): Reading[] {
+const saysWhatBlocks = ({ name }: Series): boolean =>
+  ['davit_blocked_nodes', 'davit_blocked_hourly_cost', 'cluster_autoscaler_unremovable_nodes_count'].includes(name);
+
+/**
+ * A dry run has none of Cluster Autoscaler's, which may be running beside it. Most runs of a quiet cluster do not read
+ * the pods that block nodes, so they repeat the last check, or these gauges would come and go.
+ */
+function gaugesOf(run: FinishedRun, named: ReadonlySet<string>, lastCheck: readonly Reading[] = []): Reading[] {
   const gauges = tally(named, (add) => {
     runGauges(run, add);
     if (run.role === 'reaper') return;
@@ -47,7 +53,11 @@ function gaugesOf(run: FinishedRun, named: ReadonlySet<string>): Reading[] {
     scalerGauges(run, standing, add);
     if (!run.result.dryRun) autoscalerGauges(run, standing, named, add);
   });
-  return [...gauges.values()];
+  const fresh = [...gauges.values()];
+  const { snapshot, result } = run;
+  if (snapshot.workloads !== 'NotRead' || !result.nodes.some(({ reason }) => reason === 'NotChecked')) return fresh;
+  const present = new Set([...groupsIn(run)].filter((name) => named.has(name)));
+  return [...fresh.filter((gauge) => !saysWhatBlocks(gauge)), ...lastCheck.filter(isOfOneOf(present))];
 }
 
 function countersWith(
@@ -98,9 +108,11 @@ export function countersAfter(run: FinishedRun, earlier: StatusData | undefined,
   const counters = run.result.dryRun
     ? []
     : countersWith(deedsOf(run, failures, took), run, before?.counters ?? [], named);
-  const gauges = gaugesOf(run, named).map(({ name, labels }) => ({ name, labels }));
+  const readings = gaugesOf(run, named, before?.lastCheck);
+  const lastCheck = readings.filter(saysWhatBlocks);
+  const gauges = readings.map(({ name, labels }) => ({ name, labels }));
   const ended = endedAfter(before, [...gauges, ...shownIn({ counters, groups, at })], at);
-  return writeLedger({ at, groups, failures: counted, counters, gauges, ended }, run.role);
+  return writeLedger({ at, groups, failures: counted, counters, gauges, lastCheck, ended }, run.role);
 }
 
 /**
@@ -115,7 +127,7 @@ export async function pushMetrics(
 ): Promise<void> {
   const ledger = readLedger(stored, run.role);
   const samples: Sample[] = [
-    ...gaugesOf(run, namesOf(ledger?.groups ?? groupsAfter(run, run.now))),
+    ...gaugesOf(run, namesOf(ledger?.groups ?? groupsAfter(run, run.now)), ledger?.lastCheck),
     ...(ledger ? shownIn(ledger) : []),
     ...(ledger?.ended ?? []).map(({ name, labels }) => ({ name, labels, value: 'Stale' as const })),
   ];
