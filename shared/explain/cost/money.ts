@@ -1,4 +1,5 @@
 import { money } from '../../model/text.ts';
+import { roundedMoney } from '../../planning/state/prices.ts';
 
 const HOURS_A_MONTH = 730;
 
@@ -11,4 +12,4 @@ export const monthlyIn = (currency: string, hourly: number): string => `${monthl
 export const rate = (hourly: number): string => `${money(hourly)} an hour (${monthly(hourly)} a month)`;
 
 /** Without the crumbs of binary arithmetic, so that equal costs differ by 0. */
-export const difference = (after: number, before: number): number => Math.round((after - before) * 1e6) / 1e6 || 0;
+export const difference = (after: number, before: number): number => roundedMoney(after - before) || 0;
