@@ -1,18 +1,17 @@
-import { parseMoment } from '../shared/explain/history/moment.ts';
+import { type Moment, parseMoment } from '../shared/explain/history/moment.ts';
 import { explain } from '../shared/explain/why/explain.ts';
 import type { Explanation, SettingsOrigin } from '../shared/explain/why/explanation.ts';
 import { parseSubject, type Subject, UnknownSubject } from '../shared/explain/why/subject.ts';
+import { placedPodsOf } from '../shared/explain/why/then.ts';
 import { Archive } from '../shared/history/archive.ts';
 import { describeError, InputError } from '../shared/model/errors.ts';
 import type { HistoryStore } from '../shared/model/ports/history.ts';
 import type { Settings } from '../shared/model/settings/settings.ts';
-import { boundPodsOf } from '../shared/model/snapshot.ts';
 import { CLOCK_SKEW, formatInstant, type Instant, SECOND } from '../shared/model/time.ts';
-import { workloadOf } from '../shared/model/workloads.ts';
 import type { PlanInput } from '../shared/planning/state/input.ts';
 import type { Connection } from '../shared/run/invocation.ts';
 import { observeAll } from '../shared/run/observe.ts';
-import { answerAt, answerForGone, closedSpells, describeSearch, withCaveat } from './past/answers.ts';
+import { answerAt, answerForGone, describeSearch, withCaveat, withSpells } from './past/answers.ts';
 import { Lookback } from './past/lookback.ts';
 
 /** How long an answer about the present waits for the history. */
@@ -24,18 +23,18 @@ export interface Present {
   readonly status?: Readonly<Record<string, string>>;
 }
 
-async function withSpells(
+/** Trouble with the store must not cost the answer. */
+async function withPast(
   explanation: Explanation,
   { snapshot, now }: PlanInput,
   archive: Archive,
   signal: AbortSignal,
 ): Promise<Explanation> {
-  const subject = parseSubject(explanation.subject);
-  const pods = boundPodsOf(snapshot).filter((pod) => workloadOf(pod, subject.kind) === subject.name);
+  const pods = placedPodsOf(explanation, snapshot);
   if (pods.length === 0) return explanation;
   const soon = AbortSignal.any([signal, AbortSignal.timeout(PATIENCE)]);
   try {
-    return { ...explanation, history: await closedSpells(subject, pods, { archive, until: now }, soon) };
+    return await withSpells(explanation, pods, { archive, until: now + CLOCK_SKEW }, soon);
   } catch (error) {
     return withCaveat(
       explanation,
@@ -60,7 +59,7 @@ export async function answerNow(
 ): Promise<Explanation> {
   try {
     const explanation = explain(subject, input, origin, status);
-    return archive ? await withSpells(explanation, input, archive, signal) : explanation;
+    return archive ? await withPast(explanation, input, archive, signal) : explanation;
   } catch (error) {
     if (!(error instanceof UnknownSubject)) throw error;
     const unknown = error.message.replace(/(?<!\?)$/, '.');
@@ -75,7 +74,7 @@ export async function answerNow(
   }
 }
 
-export function pastMoment(written: string, now: Instant, name: string): ReturnType<typeof parseMoment> {
+export function pastMoment(written: string, now: Instant, name: string): Moment {
   const moment = parseMoment(written, now, name);
   if (moment.first > now + CLOCK_SKEW)
     throw new InputError(`${name}: ${formatInstant(moment.first)} is still to come. ${moment.reading ?? ''}`.trim());

@@ -1,3 +1,4 @@
+import type { Closing } from '../../shared/model/closing.ts';
 // The answers of `davit why` that need the history.
 
 import { LONGEST_SILENCE } from '../../shared/explain/history/course.ts';
@@ -10,8 +11,8 @@ import type { Archive } from '../../shared/history/archive.ts';
 import { InputError } from '../../shared/model/errors.ts';
 import type { Pod } from '../../shared/model/pod.ts';
 import { count, sentences } from '../../shared/model/text.ts';
-import { CLOCK_SKEW, DAY, formatInstant, type Instant, SECOND } from '../../shared/model/time.ts';
-import { batchesAbout, Lookback } from './lookback.ts';
+import { DAY, formatInstant, type Instant, SECOND } from '../../shared/model/time.ts';
+import { batchesAbout, Lookback, type Sighting } from './lookback.ts';
 
 /** Of the entries about a subject that is gone. */
 const MOST_ENTRIES = 6;
@@ -76,9 +77,13 @@ export async function answerAt(
     const holdings = await describeHoldings(archive, place, signal);
     throw new InputError(sentences(`no run was recorded up to ${time}.`, holdings, reading));
   }
+  const withWaits = async ({ explanation, placed }: Sighting): Promise<Explanation> =>
+    placed.length > 0
+      ? withSpells(explanation, placed, { archive, until }, signal)
+      : withEndedWait(explanation, lookback);
   const present = await lookback.answer(subject);
   const { explanation, reached } = present
-    ? { explanation: withCaveat(await withEndedWait(present, lookback), damageIn(lookback)) }
+    ? { explanation: withCaveat(await withWaits(present), damageIn(lookback)) }
     : await answerForGone(subject, lookback);
   if (!explanation) {
     const missing = `the history has no ${spell(subject)} up to ${time} (${describeSearch(reached)}).`;
@@ -103,25 +108,29 @@ async function withEndedWait(explanation: Explanation, lookback: Lookback): Prom
   return withCaveat({ ...explanation, history: [last] }, ended);
 }
 
-/** The closed spells of pods that have a node, from when the youngest of them was made. */
-export async function closedSpells(
-  subject: Subject,
+/** A StatefulSet's pod has the name of the one before it. A recorded pod has no uid to tell them apart by. */
+const isOfNamesake = ({ reason, uids }: Closing, pods: readonly Pod[]): boolean =>
+  reason === 'Deleted' || (uids !== undefined && pods.every(({ uid }) => uid !== undefined && !uids.includes(uid)));
+
+/** Adds the closed spells of pods that have a node. It reads on from when the youngest of them was made. */
+export async function withSpells(
+  explanation: Explanation,
   pods: readonly Pod[],
   { archive, until }: { archive: Archive; until: Instant },
   signal: AbortSignal,
-): Promise<PastEntry[]> {
+): Promise<Explanation> {
+  const subject = parseSubject(explanation.subject);
   const since = pods.reduce((latest, { createdAt }) => Math.max(latest, createdAt), 0) - SECOND;
   const own = new Set(pods.map(({ id }) => `pod/${id}`));
-  const runs = await archive.runs(since, Math.min(until + CLOCK_SKEW, since + 7 * DAY), signal);
+  const runs = await archive.runs(since, Math.min(until, since + 7 * DAY), signal);
   let hasWaited = false;
   const recorded = runs.filter(({ role, hasRecord }) => role === 'scaler' && hasRecord);
   for await (const { entries, reached } of batchesAbout(archive, recorded, subject, signal)) {
     const theirs = entries.filter((entry) => subjectsOf(entry).some((each) => own.has(each)));
-    // One that was deleted is an earlier pod of the same name.
-    const spells = theirs.filter(({ closing }) => closing?.kind === 'PendingSpell' && closing.reason !== 'Deleted');
-    if (spells.length > 0) return spells.slice(-MOST_ENTRIES);
+    const spells = theirs.filter(({ closing }) => closing?.kind === 'PendingSpell' && !isOfNamesake(closing, pods));
+    if (spells.length > 0) return { ...explanation, history: spells.slice(-MOST_ENTRIES) };
     hasWaited ||= theirs.length > 0;
     if (!hasWaited && reached - since > LONGEST_SILENCE) break;
   }
-  return [];
+  return explanation;
 }

@@ -5,6 +5,7 @@ import type { Subject } from '../../shared/explain/why/subject.ts';
 import { explainRecord, type Recollection } from '../../shared/explain/why/then.ts';
 import type { Archive, RunRef } from '../../shared/history/archive.ts';
 import { InputError } from '../../shared/model/errors.ts';
+import type { Pod } from '../../shared/model/pod.ts';
 import { DAY, type Instant } from '../../shared/model/time.ts';
 
 /** A record can be a megabyte, and a summary is small. */
@@ -28,10 +29,11 @@ export async function* batchesAbout(
   }
 }
 
-interface Sighting {
+export interface Sighting {
   /** Among the scaler's records. */
   readonly index: number;
   readonly explanation: Explanation;
+  readonly placed: readonly Pod[];
 }
 
 /** Searches the runs up to one time, from the latest back. However long the history is, it reads a bounded part. */
@@ -79,25 +81,28 @@ export class Lookback {
       const recalled = await this.#recall(subject, index);
       if (recalled.knows === 'Absent') break;
       if (!('explanation' in recalled)) continue;
-      if (recalled.knows === 'All') return { index, explanation: recalled.explanation };
-      best ??= { index, explanation: recalled.explanation };
+      if (recalled.knows === 'All') return { index, ...recalled };
+      best ??= { index, ...recalled };
     }
     return best;
   }
 
   /** The answer at the end of the time, if the subject was there. */
-  async answer(subject: Subject): Promise<Explanation | undefined> {
-    return (await this.#sighting(subject, this.#records.length - 1))?.explanation;
+  answer(subject: Subject): Promise<Sighting | undefined> {
+    return this.#sighting(subject, this.#records.length - 1);
   }
 
   /** The latest entries about a subject, oldest first, and how far back the search went. */
   async lastEntries(subject: Subject): Promise<{ entries: PastEntry[]; reached?: Instant }> {
     const newestFirst = this.runs.filter(({ hasRecord }) => hasRecord).reverse();
-    let found: { entries: PastEntry[]; reached?: Instant } = { entries: [] };
-    for await (found of batchesAbout(this.#archive, newestFirst, subject, this.#signal)) {
-      if (found.entries.length > 0) break;
+    let [entries, reached]: [PastEntry[], Instant?] = [[]];
+    for await (const batch of batchesAbout(this.#archive, newestFirst, subject, this.#signal)) {
+      // The batch before the first that tells of it may hold the beginning of that story.
+      const isLast = entries.length > 0;
+      [entries, reached] = [[...batch.entries, ...entries], batch.reached];
+      if (isLast) break;
     }
-    return found;
+    return { entries, reached };
   }
 
   /**

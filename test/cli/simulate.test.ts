@@ -1,4 +1,4 @@
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, expect, test } from 'vitest';
@@ -139,4 +139,21 @@ test.each([
     stdout: '',
     stderr: expect.stringContaining(message),
   });
+});
+
+test('--history records the runs without changing the result, and no other source of that setting is written to', async () => {
+  const [rows, place, real] = [['web,Service,600,1800,2,1Gi,0'], join(folder, 'runs'), join(folder, 'real')];
+  const config = join(folder, 'davit.yaml');
+  writeFileSync(config, `history: ${real}`);
+  const plain = await resultOf(rows, [CPU, davit('Config', { history: real })], `--for 1h --config ${config}`);
+  expect(existsSync(real)).toBe(false);
+
+  const { stdout } = await play(rows, [CPU], `--for 1h --history ${place}`);
+  expect(stdout).toMatch(new RegExp(`Cost +${plain.cost.toFixed(2)}`));
+  const { entries, spending } = JSON.parse((await runDavit(`${/davit (history .*)/.exec(stdout)[1]} --json`)).stdout);
+  expect(entries.flatMap(({ action }) => action ?? [])).toEqual(['grow', 'remove']);
+  expect(spending.spent).toBeCloseTo(plain.cost, 1);
+
+  const again = await play(rows, [CPU], `--for 1h --history ${place}`);
+  expect(again).toMatchObject({ status: 2, stderr: expect.stringContaining('already holds runs') });
 });

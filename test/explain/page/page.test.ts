@@ -1,7 +1,10 @@
 import type { Browser } from 'playwright-core';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { historyOf } from '../../../shared/explain/history/listing.ts';
+import { renderHistoryPage } from '../../../shared/explain/page/history-page.ts';
 import { runDavit } from '../../cli/run-davit.ts';
 import { davit, group, minutesAgo, pod, taint } from '../../support/documents.ts';
+import { busyWeek, START, summary } from '../history/summaries.ts';
 import { BROWSER, launch, NO_BROWSER } from './browser.ts';
 import { sampleCluster } from './sample.ts';
 
@@ -46,15 +49,42 @@ describe.skipIf(!BROWSER)('the page in a browser', () => {
   });
   afterAll(() => browser?.close());
 
-  async function open(documents, { flags = '', ...options } = {}) {
+  async function show(text, options) {
     const page = await browser.newPage({ offline: true, ...options });
     const troubles = [];
     page.on('request', (request) => troubles.push(request.url()));
     page.on('console', (message) => troubles.push(message.text()));
     page.on('pageerror', (error) => troubles.push(error.message));
-    await page.setContent(await print(`plan - --html ${flags}`, documents));
-    return { page, troubles, rows: page.locator('#nodes tbody tr:visible') };
+    await page.setContent(text);
+    return { page, troubles, rows: page.locator(':is(#nodes, #entries) tbody tr:visible') };
   }
+
+  const open = async (documents, { flags = '', ...options } = {}) =>
+    show(await print(`plan - --html ${flags}`, documents), options);
+
+  function openHistory(summaries, options) {
+    const history = historyOf(summaries, { since: START, until: Date.parse(summaries.at(-1).at) }, []);
+    return show(renderHistoryPage(history, summaries), options);
+  }
+
+  test('a week of history fits a narrow window, and a mark leads to its sentences', async () => {
+    const { page, rows, troubles } = await openHistory(busyWeek(), { viewport: { width: 400, height: 800 } });
+    expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(400);
+    expect(await page.innerText('#course')).toMatch(/Nodes\s+peak 65.*Hourly cost\s+peak 12\.480 USD/s);
+    expect(await page.locator('.gap').first().textContent()).toContain('2026-01-14T18:39:00Z to 2026-01-15T00:40:00Z');
+    expect(await page.innerText('#differences h3')).toMatch(/^20 times WouldHaveKept/);
+    expect(await page.innerText('#entries > p')).toContain('5000 of 9720 entries');
+    await page.locator('a[data-mark="up-0"]').dispatchEvent('click');
+    expect(await rows.locator('.wide').allInnerTexts()).toEqual(['ScaleUp Up 40.', 'ScaleUp Up 20.', 'ScaleUp Up 0.']);
+    expect(troubles).toEqual([]);
+  });
+
+  test('odd text stays text in the history', async () => {
+    const entry = { subject: `pod/${ODD}`, others: [ODD], kind: 'difference', reason: ODD, message: ODD, group: ODD };
+    const { page, troubles } = await openHistory([summary(0, { entries: [entry] }), summary(5)]);
+    expect(await page.innerText('#entries tbody th')).toContain(`pod/${SPELT}`);
+    expect([await page.locator('img').count(), await page.locator('script').count(), troubles]).toEqual([0, 1, []]);
+  });
 
   test('shows the conclusion, pods, groups and cost, and asks for nothing', async () => {
     const { page, troubles } = await open(sampleCluster());

@@ -1,0 +1,114 @@
+// The deployed scaler's wiring and the command line against the real control plane and moto, under the shipped RBAC.
+
+import { randomUUID } from 'node:crypto';
+import { mkdtempSync, readdirSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { afterAll, expect, test } from 'vitest';
+import { createFunctions } from '../../functions/wiring.ts';
+import { createAwsProvider } from '../../shared/clouds/aws/provider.ts';
+import { instanceKey } from '../../shared/model/node-group.ts';
+import { MINUTE } from '../../shared/model/time.ts';
+import { runDavit } from '../cli/run-davit.ts';
+import { useAccount } from '../clouds/aws/account.ts';
+import { pod } from '../support/documents.ts';
+import { startControlPlane, startKubelet, waitFor } from '../support/servers/index.ts';
+
+const folder = mkdtempSync(join(tmpdir(), 'davit-history-'));
+const account = useAccount();
+const cp = await startControlPlane({ scheduler: true });
+const kubelet = startKubelet(cp);
+
+afterAll(async () => {
+  await kubelet.stop();
+  await cp.stop();
+  rmSync(folder, { recursive: true });
+});
+
+const SETTINGS = {
+  DAVIT_CLUSTER: 'shop',
+  DAVIT_HISTORY: folder,
+  DAVIT_HOURLY_PRICE: 'workers=0.192',
+  DAVIT_INITIAL_NODE_GROUP_BACKOFF_DURATION: '4s',
+  DAVIT_SCALE_DOWN_UNNEEDED_TIME: '2s',
+  DAVIT_SCALE_DOWN_DELAY_AFTER_ADD: '0s',
+  DAVIT_NODE_DELETE_DELAY_AFTER_TAINT: '0s',
+};
+
+/** By run id. */
+const results = new Map();
+
+/** Each invocation is a cold start. */
+async function invoke(event = {}) {
+  const env = { ...account.proxy.env, ...SETTINGS, KUBECONFIG: cp.kubeconfig('scaler') };
+  const platform = {
+    cloud: 'aws',
+    provider: (settings) => createAwsProvider(settings, env),
+    triggerOf: (body) => ({ kind: 'Request', body }),
+  };
+  const runId = randomUUID();
+  const result = await createFunctions(platform, env).scaler({
+    event,
+    runId,
+    timeLimit: MINUTE,
+    telemetry: { log() {} },
+  });
+  results.set(runId, result);
+  return result;
+}
+
+const scaleUntil = (what, holds) => waitFor(what, async () => holds(await invoke()));
+
+/** With a kubeconfig alone: the place of the history comes from the deployed settings. */
+async function davit(line) {
+  const { stdout, stderr } = await runDavit(line, {
+    env: { ...account.proxy.env, KUBECONFIG: cp.kubeconfig('davit') },
+  });
+  expect(stderr).toBe('');
+  return line.endsWith('--json') ? JSON.parse(stdout) : stdout;
+}
+
+test('why tells of a back-off and of a removal with their figures, and every recorded run replays', async () => {
+  await account.addGroup('workers');
+  await cp.admin.create(pod('web', { cpu: '3' }));
+  account.failLaunches(
+    'We currently do not have sufficient m5.xlarge capacity in the Availability Zone you requested.',
+  );
+  await scaleUntil('the launch to be withdrawn', ({ withdraw }) => withdraw.length > 0);
+  account.proxy.on = {};
+  const backedOff = [...results.values()].at(-1);
+  await scaleUntil('the back-off to end', ({ grow }) => grow.length > 0);
+  const bought = Date.now();
+  await scaleUntil('the VM to have booted for a while', () => Date.now() - bought > 1500);
+  const [providerID] = (await account.group('workers')).vms;
+  const node = instanceKey(providerID);
+  await kubelet.join(node, { providerID });
+  await waitFor('the pod to run', async () => (await cp.admin.get('Pod', 'default/web')).status.phase === 'Running');
+  await invoke();
+
+  const waited = await davit('why pod/web');
+  expect(waited).toContain(`runs on node ${node}`);
+  expect(waited).toMatch(/waited \d+s: .*\d+s booting, \d+s backed off.*sufficient m5\.xlarge capacity/);
+  const then = await invoke({ why: 'pod/web', at: backedOff.now });
+  expect(then.pods[0].groups).toMatchObject([{ group: 'workers', reason: 'BackedOff' }]);
+
+  await cp.admin.request('DELETE', '/api/v1/namespaces/default/pods/web?gracePeriodSeconds=0');
+  await scaleUntil('the node to go', async () => (await cp.admin.list('Node')).length === 0);
+  expect(await account.group('workers')).toEqual({ target: 0, vms: [] });
+  const gone = await davit(`why node/${node} --json`);
+  expect(gone.reason).toBe('Unneeded');
+  expect(gone.conclusion).toMatch(/is gone\..*\ds.*scale-down-unneeded-time/);
+  expect(gone.history.at(-1).closing).toMatchObject({ providerID, hourlyCost: 0.192 });
+  expect((await invoke({ why: `node/${node}` })).conclusion).toBe(gone.conclusion);
+
+  const { entries } = await davit('history --json');
+  const files = readdirSync(join(folder, 'records'), { recursive: true });
+  const recorded = [...results].filter(([runId]) => files.some((file) => file.includes(runId)));
+  expect(recorded.map(([runId]) => runId)).toEqual(expect.arrayContaining(entries.map(({ runId }) => runId)));
+  expect(entries.flatMap(({ action }) => action ?? [])).toEqual(['grow', 'withdraw', 'grow', 'remove']);
+  for (const [runId, { dryRun: _dryRun, outcomes: _outcomes, ...planned }] of recorded) {
+    const { replay, ...plan } = await davit(`replay ${runId.slice(0, 8)} --json`);
+    expect([plan, replay.same]).toEqual([JSON.parse(JSON.stringify(planned)), true]);
+  }
+  console.log(waited, await davit(`why node/${node}`));
+});
