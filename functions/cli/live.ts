@@ -15,6 +15,7 @@ import { MINUTE } from '../../shared/model/time.ts';
 import { notifierFor } from '../../shared/notifications/webhook.ts';
 import { historyStoreFor } from '../history-store.ts';
 import { metricsSinkFor } from '../metrics-sink.ts';
+import { anyBucket } from './buckets.ts';
 import type { LocalSources } from './setting-flags.ts';
 
 // The SDKs and the Kubernetes client load on first use, so that a plan from files starts without them.
@@ -49,7 +50,7 @@ export const liveNotifier = (settings: Settings, env: Environment): Notifier | u
   notifierFor(settings, async (...given) => (await providerFor(settings, env)).readSecret(...given));
 
 export const liveHistory = (settings: Settings, env: Environment): HistoryStore | undefined =>
-  historyStoreFor(settings, (cloud) => providerFor({ ...settings, cloud }, env));
+  historyStoreFor(settings, async () => anyBucket(env));
 
 export const liveMetrics = (settings: Settings, env: Environment): MetricsSink | undefined =>
   metricsSinkFor(settings, env, () => providerFor(settings, env));

@@ -2,7 +2,7 @@ import type { Closing } from '../../shared/model/closing.ts';
 // The answers of `davit why` that need the history.
 
 import { LONGEST_SILENCE } from '../../shared/explain/history/course.ts';
-import { namesIn, type PastEntry, spell, subjectsOf } from '../../shared/explain/history/entries.ts';
+import { isWorkload, namesIn, type PastEntry, spell, subjectsOf } from '../../shared/explain/history/entries.ts';
 import type { Moment } from '../../shared/explain/history/moment.ts';
 import { type Explanation, NOTHING } from '../../shared/explain/why/explanation.ts';
 import { parseSubject, resolve, type Subject } from '../../shared/explain/why/subject.ts';
@@ -16,6 +16,8 @@ import { batchesAbout, Lookback, type Sighting } from './lookback.ts';
 
 /** Of the entries about a subject that is gone. */
 const MOST_ENTRIES = 6;
+
+const UNSEEN = 'A pod that never waited first appears in the next record, which can be an hour later.';
 
 export const withCaveat = (explanation: Explanation, ...more: (string | false | undefined)[]): Explanation => ({
   ...explanation,
@@ -87,7 +89,9 @@ export async function answerAt(
     : await answerForGone(subject, lookback);
   if (!explanation) {
     const missing = `the history has no ${spell(subject)} up to ${time} (${describeSearch(reached)}).`;
-    throw new InputError(sentences(missing, damageIn(lookback), reading));
+    throw new InputError(
+      sentences(missing, (subject.kind === 'pod' || isWorkload(subject.kind)) && UNSEEN, damageIn(lookback), reading),
+    );
   }
   const lastRun = lookback.runs.findLast(({ role }) => role === 'scaler')?.at ?? until;
   const silence = `The scaler recorded nothing between ${formatInstant(lastRun)} and ${time}, so it may not have run.`;

@@ -224,7 +224,9 @@ describe('why, now', () => {
 
   test('a running pod tells how long it had waited', async () => {
     const { history } = await why('pod', 'web-1');
-    expect(history).toMatchObject([{ message: expect.stringMatching(/waited 8m.*3m booting, 5m backed off.*Sold out/) }]);
+    expect(history).toMatchObject([
+      { message: expect.stringMatching(/waited 8m.*3m booting, 5m backed off.*Sold out/) },
+    ]);
   });
 
   test('a store that is down costs only the past', async () => {

@@ -97,7 +97,7 @@ test('why tells of a back-off and of a removal with their figures, and every rec
   expect(await account.group('workers')).toEqual({ target: 0, vms: [] });
   const gone = await davit(`why node/${node} --json`);
   expect(gone.reason).toBe('Unneeded');
-  expect(gone.conclusion).toMatch(/is gone\..*\ds.*scale-down-unneeded-time/);
+  expect(gone.conclusion).toMatch(/is gone\..*unneeded for \d+s.*0\.192 USD an hour/);
   expect(gone.history.at(-1).closing).toMatchObject({ providerID, hourlyCost: 0.192 });
   expect((await invoke({ why: `node/${node}` })).conclusion).toBe(gone.conclusion);
 
@@ -110,5 +110,4 @@ test('why tells of a back-off and of a removal with their figures, and every rec
     const { replay, ...plan } = await davit(`replay ${runId.slice(0, 8)} --json`);
     expect([plan, replay.same]).toEqual([JSON.parse(JSON.stringify(planned)), true]);
   }
-  console.log(waited, await davit(`why node/${node}`));
 });

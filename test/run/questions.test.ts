@@ -54,9 +54,12 @@ test.each([
   });
 });
 
-test.each([[{ doctor: false }], [{ at: '03:12' }], [{ why: null }], [{ Why: 'group/w' }], [{ why: 'group/w', doctor: true }]])(
-  '%j never becomes a run',
-  async (event) => {
-    expect(await invoke('scaler', event)).toMatchObject({ result: expect.any(InputError), target: 0 });
-  },
-);
+test.each([
+  [{ doctor: false }],
+  [{ at: '03:12' }],
+  [{ why: null }],
+  [{ Why: 'group/w' }],
+  [{ why: 'group/w', doctor: true }],
+])('%j never becomes a run', async (event) => {
+  expect(await invoke('scaler', event)).toMatchObject({ result: expect.any(InputError), target: 0 });
+});

@@ -9,7 +9,7 @@ import { documentOf, figure, filterBar } from './document.ts';
 import { html, type Markup, section, table } from './html.ts';
 import { code } from './verdicts.ts';
 
-/** A browser lays out this many rows in about a second. */
+/** With more, the page gets too large to open quickly or to attach to a ticket. */
 const MOST_ROWS = 5000;
 const MOST_CARDS = 5;
 const MOST_NAMES = 100;
@@ -118,7 +118,7 @@ function spendingCard(spending: Spending, isDry: boolean): Markup {
   const { spent, saved, peakHourly, unpricedNodes } = spending;
   const unpriced = unpricedNodes > 0 && `Up to ${count(unpricedNodes, 'node')} without a price are left out.`;
   return html`<article><p><b>Spent</b> is the hourly price of the VMs that each run found, taken to hold until the next run, over the ${hoursOf(spending)} that have records. It is not your bill: disks, traffic and discounts are not in it. ${unpriced}</p>
-    <p><b>Saved</b> compares that with a cluster of fixed size. Kept at its peak of ${money(peakHourly)} an hour, it would have cost ${sum(spent + saved, spending)}, which is ${sum(saved, spending)} more. One short peak raises this figure, and it does not say what another autoscaler would have saved. ${isDry && 'In a dry run Davit changes nothing, so none of it is then Davit’s doing.'}</p></article>`;
+    <p><b>${isDry ? 'Below the peak' : 'Saved'}</b> compares that with a cluster of fixed size. Kept at its peak of ${money(peakHourly)} an hour, it would have cost ${sum(spent + saved, spending)}, which is ${sum(saved, spending)} more. One short peak raises this figure, and it does not say what another autoscaler would have saved. ${isDry && 'In a dry run Davit changes nothing, so none of it is then Davit’s doing.'}</p></article>`;
 }
 
 function figures({ entries, spending, gaps, runs }: History, isDry: boolean): Markup {
@@ -128,7 +128,7 @@ function figures({ entries, spending, gaps, runs }: History, isDry: boolean): Ma
   const share = spending && spending.saved > 0 ? `${percent(spending.saved / (spending.saved + spending.spent))} ` : '';
   const done = isDry ? 'planned or done' : 'done';
   return html`<dl>${spending && figure('Spent', sum(spending.spent, spending), `in ${hoursOf(spending)}`)}
-    ${spending && figure('Saved', sum(spending.saved, spending), `${share}against staying at the peak`, isDry ? '' : 'good')}
+    ${spending && figure(isDry ? 'Below the peak' : 'Saved', sum(spending.saved, spending), `${share}against staying at the peak`, isDry ? '' : 'good')}
     ${figure('Scale-ups', ups, done)}${figure('Nodes scaled down', new Set(removed).size, done)}
     ${figure('Recorded runs', runs, count(gaps.length, 'gap'), gaps.length > 0 ? 'warning' : '')}</dl>`;
 }

@@ -93,6 +93,9 @@ progress { width: 5.5rem; height: .5rem; border: 0; border-radius: 4px; backgrou
 #entries .wide { width: 62%; }
 tr:target { background: color-mix(in srgb, var(--accent) 9%, transparent); }
 tr[id] { scroll-margin-top: 6rem; }
+@media (scripting: enabled) {
+  #entries #tools[hidden] + .panel tr:nth-child(n + 51) { display: none; }
+}
 @media (max-width: 44rem) {
   body { padding-inline: .75rem; }
   .charts .minor, #entries thead { display: none; }

@@ -61,7 +61,9 @@ function openingBlocks(explanation: Explanation, view: View): Line[][] {
   const figures = facts.map((text) => ({ text }));
   const entries = section(
     'History',
-    limited(history, view.most, 1, (entry) => entryLines(entry, 1, view)),
+    limited(history, view.most, 1, (entry) =>
+      entryLines(entry, 1, view).filter(({ text }) => !conclusion.includes(text)),
+    ),
   );
   if (!recorded) return [[...heading, ...figures], entries];
   const run = `run ${recorded.runId}, at ${recorded.at}`;
