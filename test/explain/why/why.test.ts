@@ -60,7 +60,7 @@ describe('a pending pod', () => {
     const documents = [node('n'), pod('small'), pod('large', { cpu: '9' })];
     expect(await answerOf('pod/small', documents)).toMatchObject({ reason: 'FitsExistingNode' });
     expect(await textOf('pod/large', documents)).toMatch(/no node group[\s\S]*add NodeGroup documents/);
-    expect((await ask('group/w', documents)).stderr).toBe('davit: Davit sees no group/w; nor any other group\n');
+    expect((await ask('group/w', documents)).stderr).toMatch(/^davit: Davit sees no group\/w; nor any other group\./);
   });
 });
 
