@@ -7,7 +7,7 @@ import { formatInstant } from '../../model/time.ts';
 import { allPodsOf } from '../../model/workloads.ts';
 import type { PlanInput } from '../../planning/state/input.ts';
 import { type Answer, NOTHING } from './explanation.ts';
-import { sliceOf } from './pods.ts';
+import { nearestMiss, sliceOf } from './pods.ts';
 import { resolve, type Subject } from './subject.ts';
 
 function standingOf({ reason, missing, size }: GangVerdict): string {
@@ -73,7 +73,7 @@ export function explainGang(subject: Subject, input: PlanInput, plan: Plan): Ans
     subject: `${subject.kind}/${id}`,
     conclusion: sentences(
       `${kind} ${id} ${verdict ? standingOf(verdict) : otherwise}.`,
-      miss && `The nearest miss is group ${miss.group} (${miss.reason}).`,
+      miss && nearestMiss(miss, plan),
     ),
     reason: verdict?.reason,
     until: verdict?.until,

@@ -88,7 +88,9 @@ export function explainGroup(subject: Subject, input: PlanInput, plan: Plan): An
   if (!group || !summary) {
     return { ...found, conclusion: `Group ${name} could not be read, and is left alone.`, reason: 'GroupUnreadable' };
   }
-  const given = Object.values(group.blockers).flatMap((blocker) => (blocker ? describeGroupBlocker(blocker) : []));
+  const given = Object.values(group.blockers).flatMap((blocker) =>
+    blocker ? describeGroupBlocker(blocker, group.cloud) : [],
+  );
   const bars = [...new Map(given.map((bar) => [bar.message, bar])).values()];
   return {
     ...found,

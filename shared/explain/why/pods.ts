@@ -1,4 +1,4 @@
-import type { Plan, PodVerdict } from '../../model/plan.ts';
+import type { GroupVerdict, Plan, PodVerdict } from '../../model/plan.ts';
 import { isFinished, type Pod } from '../../model/pod.ts';
 import type { Snapshot } from '../../model/snapshot.ts';
 import { count, listOf } from '../../model/text.ts';
@@ -91,6 +91,11 @@ function factsOf(live: readonly Pod[], { placements, nodes }: Slice, now: Instan
   ].filter((fact) => fact !== false);
 }
 
+export function nearestMiss({ group, reason }: GroupVerdict, { groups }: Plan): string {
+  const isPool = groups.some((each) => each.group === group && each.pool);
+  return `The nearest miss is ${isPool ? 'pool' : 'group'} ${group} (${reason}).`;
+}
+
 type Slice = Pick<Answer, 'pods' | 'placements' | 'nodes'>;
 
 export function sliceOf(live: readonly Pod[], plan: Plan): Slice {
@@ -116,7 +121,7 @@ export function explainPods(subject: Subject, { snapshot, now }: PlanInput, plan
     ...NOTHING,
     ...slice,
     subject: `${kind}/${id}`,
-    conclusion: `${titleOf(kind)} ${id} ${said}.${miss ? ` The nearest miss is group ${miss.group} (${miss.reason}).` : ''}`,
+    conclusion: `${titleOf(kind)} ${id} ${said}.${miss ? ` ${nearestMiss(miss, plan)}` : ''}`,
     reason: decisive?.reason,
     until: decisive?.until ?? miss?.until,
     facts: factsOf(live, slice, now),
