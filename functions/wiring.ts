@@ -72,7 +72,7 @@ export function createFunctions(platform: Platform, env: NodeJS.ProcessEnv): Fun
     wake: once(() => platform.wake(settings())),
     notifier: () => notifierFor(settings(), (...given) => provider().readSecret(...given)),
     history,
-    metrics: once(() => metricsSinkFor(settings(), env, async () => provider())),
+    metrics: once(() => metricsSinkFor(settings(), async () => provider())),
     connect,
     answer,
   });

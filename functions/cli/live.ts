@@ -53,7 +53,7 @@ export const liveHistory = (settings: Settings, env: Environment): HistoryStore 
   historyStoreFor(settings, async () => anyBucket(env));
 
 export const liveMetrics = (settings: Settings, env: Environment): MetricsSink | undefined =>
-  metricsSinkFor(settings, env, () => providerFor(settings, env));
+  metricsSinkFor(settings, () => providerFor(settings, env));
 
 export interface LivePorts {
   readonly cluster: KubernetesCluster;

@@ -34,7 +34,7 @@ const settingsOf = (given) =>
 
 /** Each call pushes, and gives the error in words if there is one. */
 function pusher(given, provider = {}) {
-  const sink = metricsSinkFor(settingsOf(given), {}, async () => provider);
+  const sink = metricsSinkFor(settingsOf(given), async () => provider);
   return (signal = new AbortController().signal) =>
     sink.push([{ name: 'a', labels: {}, value: 1 }], 1000, signal).catch(describeError);
 }

@@ -1,26 +1,8 @@
 // The figures that the status ConfigMap and the last log line give, so that the metrics agree with both.
 
-import { clusterStatus } from '../report/cluster-status.ts';
+import { clusterStatus, type Health } from '../report/cluster-status.ts';
 import type { FinishedRun } from '../report/finished-run.ts';
 import { summaryLine } from '../report/summary.ts';
-
-interface Health {
-  readonly status: string;
-  readonly nodeCounts: {
-    readonly registered: { ready: number; notStarted: number; unready: { total: number } };
-    readonly longUnregistered: number;
-    readonly unregistered: number;
-  };
-}
-
-interface Status {
-  readonly clusterWide: { readonly health: Health };
-  readonly nodeGroups: readonly {
-    readonly name: string;
-    readonly health: Health & { cloudProviderTarget: number; minSize: number; maxSize?: number };
-    readonly scaleUp: { readonly backoffInfo?: { readonly errorCode: string } };
-  }[];
-}
 
 interface Part {
   readonly isHealthy: boolean;
@@ -53,7 +35,7 @@ function partOf({ status, nodeCounts: { registered, longUnregistered, unregister
 
 export function standingOf(run: FinishedRun): Standing {
   const untimed = (_path: string, status: string) => ({ status, lastProbeTime: '', lastTransitionTime: '' });
-  const { clusterWide, nodeGroups } = clusterStatus(run, untimed) as Status;
+  const { clusterWide, nodeGroups } = clusterStatus(run, untimed);
   const { metrics } = summaryLine(run, 0);
   return {
     cluster: partOf(clusterWide.health),

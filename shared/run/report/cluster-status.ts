@@ -3,13 +3,46 @@ import { sumOf } from '../../model/sum.ts';
 import { harmless } from '../../model/text.ts';
 import { addedNodes, type FinishedRun } from './finished-run.ts';
 
-/** Gives the condition at `path` this status, with the time since which it has had it. */
-export type Condition = (
-  path: string,
-  status: string,
-) => { status: string; lastProbeTime: string; lastTransitionTime: string };
+interface TimedStatus {
+  readonly status: string;
+  readonly lastProbeTime: string;
+  readonly lastTransitionTime: string;
+}
 
-function nodeCounts(nodes: readonly NodeVerdict[], groups: readonly GroupSummary[], unready: number): object {
+/** Gives the condition at `path` this status, with the time since which it has had it. */
+export type Condition = (path: string, status: string) => TimedStatus;
+
+interface NodeCounts {
+  readonly registered: {
+    readonly total: number;
+    readonly ready: number;
+    readonly notStarted: number;
+    readonly beingDeleted: number;
+    readonly unready: { readonly total: number };
+  };
+  readonly longUnregistered: number;
+  readonly unregistered: number;
+}
+
+export type Health = TimedStatus & { readonly nodeCounts: NodeCounts };
+type ScaleDown = TimedStatus & { readonly candidates: number };
+
+interface GroupStatus {
+  readonly name: string;
+  readonly health: Health & { cloudProviderTarget: number; minSize: number; maxSize?: number };
+  readonly scaleUp: TimedStatus & { backoffInfo?: { errorCode: string; errorMessage: string } };
+  readonly scaleDown: ScaleDown;
+}
+
+interface ClusterStatus {
+  readonly time: string;
+  readonly autoscalerStatus: 'Running';
+  readonly message?: string;
+  readonly clusterWide: { readonly health: Health; readonly scaleUp: TimedStatus; readonly scaleDown: ScaleDown };
+  readonly nodeGroups: readonly GroupStatus[];
+}
+
+function nodeCounts(nodes: readonly NodeVerdict[], groups: readonly GroupSummary[], unready: number): NodeCounts {
   const having = (...reasons: NodeVerdict['reason'][]): number =>
     nodes.filter(({ reason }) => reasons.includes(reason)).length;
   const sum = (field: 'coming' | 'overdue' | 'leaving'): number => sumOf(groups, (group) => group[field]);
@@ -28,7 +61,7 @@ function nodeCounts(nodes: readonly NodeVerdict[], groups: readonly GroupSummary
   };
 }
 
-function scaleDownOf(path: string, nodes: readonly NodeVerdict[], condition: Condition): object {
+function scaleDownOf(path: string, nodes: readonly NodeVerdict[], condition: Condition): ScaleDown {
   const candidates = nodes.filter(({ state }) => state === 'unneeded').length;
   return { ...condition(`${path}/scaleDown`, candidates > 0 ? 'CandidatesPresent' : 'NoCandidates'), candidates };
 }
@@ -38,7 +71,7 @@ function groupStatus(
   nodes: readonly NodeVerdict[],
   grownTo: number | undefined,
   condition: Condition,
-): object {
+): GroupStatus {
   const { group: name, targetSize, minSize, maxSize, backoff, coming, overdue, unready, ready } = summary;
   const growth = grownTo !== undefined || coming > 0 ? 'InProgress' : 'NoActivity';
   return {
@@ -59,7 +92,7 @@ function groupStatus(
 }
 
 /** The cluster and its groups in the layout of Cluster Autoscaler's status. */
-export function clusterStatus({ result, now }: FinishedRun, condition: Condition): object {
+export function clusterStatus({ result, now }: FinishedRun, condition: Condition): ClusterStatus {
   const managed = result.groups.filter((group) => group.managed);
   const added = addedNodes(result);
   const nodesOf = Map.groupBy(result.nodes, ({ group }) => group);
