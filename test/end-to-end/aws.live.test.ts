@@ -5,7 +5,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import { afterAll, beforeEach, expect, test } from 'vitest';
+import { afterAll, beforeEach, expect, onTestFinished, test } from 'vitest';
 import { build } from '../../scripts/build.ts';
 import { blankMemory } from '../../shared/model/memory.ts';
 import { instanceKey } from '../../shared/model/node-group.ts';
@@ -22,6 +22,7 @@ import {
   untilSchedulerKnowsNodes,
   waitFor,
 } from '../support/servers/index.ts';
+import { startPrometheus } from '../support/servers/prometheus.ts';
 
 const folder = mkdtempSync(join(tmpdir(), 'davit-aws-'));
 const account = useAccount();
@@ -269,4 +270,28 @@ test('the watcher wakes the scaler for a pod that cannot be scheduled', async ()
   expect(input.Entries).toEqual([
     { Source: EVENTS.wake.source, DetailType: EVENTS.wake['detail-type'], Detail: JSON.stringify(EVENTS.wake.detail) },
   ]);
+});
+
+test('cold starts count on from each other in Prometheus, and a dry run by hand pushes nothing', async () => {
+  const prometheus = await startPrometheus();
+  onTestFinished(() => prometheus.stop());
+  const instant = async (query) => (await prometheus.get('query', { query, time: Date.now() / 1000 })).result;
+  const settings = { 'prometheus-labels': 'cluster=real', 'enforce-node-group-min-size': true, ...prometheus.settings };
+  async function push(name, least, event) {
+    const DAVIT_SETTINGS = JSON.stringify({ ...settings, nodes: `${least}:9:workers` });
+    expect((await start(name, { DAVIT_SETTINGS }, event)).stdout).not.toContain('Could not');
+  }
+  await account.addGroup('workers');
+  await push('scaler', 2, { dryRun: true });
+  expect(await instant('{cluster="real"}')).toEqual([]);
+
+  await push('scaler', 2);
+  await push('reaper', 2);
+  await push('scaler', 3);
+  expect((await account.group('workers')).target).toBe(3);
+  const [added] = await instant('cluster_autoscaler_scaled_up_nodes_total{cluster="real"}[5m]');
+  expect(added.metric).toEqual({ __name__: 'cluster_autoscaler_scaled_up_nodes_total', cluster: 'real', job: 'davit' });
+  expect(added.values.map(([, value]) => value)).toEqual(['0', '2', '3']);
+  const runs = await instant('sort(davit_runs_total{cluster="real"})');
+  expect(runs.map(({ value }) => Number(value[1]))).toEqual([1, 2]);
 });

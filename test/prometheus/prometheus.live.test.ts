@@ -1,36 +1,17 @@
-// A real Prometheus. Simulated runs give it the last 45 minutes, and the built Lambda bundle gives it the present.
-
-import { execFile } from 'node:child_process';
-import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { promisify } from 'node:util';
 import { afterAll, expect, test } from 'vitest';
 import { metricsSinkFor } from '../../functions/metrics-sink.ts';
-import { build } from '../../scripts/build.ts';
 import { settingsSchema } from '../../shared/model/settings/settings.ts';
 import { MINUTE, SECOND } from '../../shared/model/time.ts';
 import { abortedRunSample } from '../../shared/run/metrics/aborted-run.ts';
-import { useAccount } from '../clouds/aws/account.ts';
-import { EVENTS } from '../clouds/aws/events.ts';
-import { RUNTIME } from '../clouds/aws/runtime.ts';
 import { recordingSink } from '../support/metrics.ts';
-import { childEnv, startControlPlane } from '../support/servers/index.ts';
 import { startPrometheus } from '../support/servers/prometheus.ts';
 import { simulate } from '../support/simulation.ts';
 
 const shipped = (path) => join(import.meta.dirname, '../..', path);
-const folder = mkdtempSync(join(tmpdir(), 'davit-metrics-'));
-const account = useAccount();
-const [prometheus, cp] = await Promise.all([
-  startPrometheus([shipped('infra/prometheus/alerts.yaml')]),
-  startControlPlane(),
-  build(['aws'], folder),
-]);
-afterAll(async () => {
-  await Promise.all([prometheus.stop(), cp.stop()]);
-  rmSync(folder, { recursive: true });
-});
+const prometheus = await startPrometheus([shipped('infra/prometheus/alerts.yaml')]);
+afterAll(() => prometheus.stop());
 
 const START = Math.floor(Date.now() / MINUTE - 45) * MINUTE;
 const minute = (count) => (START + count * MINUTE) / SECOND;
@@ -155,30 +136,4 @@ test('the manual lists exactly the metrics that are pushed', async () => {
   const names = pushed.map((name) => name.replace(/^cluster_autoscaler_|(?<=duration_seconds)_\w+$/g, ''));
   const rows = readFileSync(shipped('docs/prometheus.md'), 'utf8').matchAll(/^\| (`[a-z_]+`(?:, `[a-z_]+`)*) \|/gm);
   expect(new Set([...rows].flatMap(([, cell]) => cell.match(/[a-z_]+/g)))).toEqual(new Set(names));
-});
-
-test('cold starts of the bundle count on from each other, and a dry run by hand pushes nothing', async () => {
-  const settings = { cluster: 'shop', 'prometheus-labels': 'cluster=real', ...prometheus.settings };
-  async function invoke(name, least, event = EVENTS.tick) {
-    const all = { ...settings, nodes: `${least}:9:workers`, 'enforce-node-group-min-size': true };
-    const env = childEnv({
-      ...account.proxy.env,
-      KUBECONFIG: cp.kubeconfig(name),
-      DAVIT_SETTINGS: JSON.stringify(all),
-    });
-    const args = [RUNTIME, join(folder, `aws/${name}.js`), JSON.stringify(event)];
-    expect((await promisify(execFile)(process.execPath, args, { env })).stdout).not.toContain('Could not');
-  }
-  await account.addGroup('workers');
-  await invoke('scaler', 2, { dryRun: true });
-  expect(await instant('{cluster="real"}')).toEqual([]);
-
-  await invoke('scaler', 2);
-  await invoke('reaper', 2);
-  await invoke('scaler', 3);
-  expect((await account.group('workers')).target).toBe(3);
-  const [added] = await instant('cluster_autoscaler_scaled_up_nodes_total{cluster="real"}[5m]');
-  expect(added.metric).toEqual({ __name__: 'cluster_autoscaler_scaled_up_nodes_total', cluster: 'real', job: 'davit' });
-  expect(added.values.map(([, value]) => value)).toEqual(['0', '2', '3']);
-  expect(await valuesOf('sort(davit_runs_total{cluster="real"})')).toEqual([1, 2]);
 });
