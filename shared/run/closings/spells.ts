@@ -11,6 +11,8 @@ import { UNOBSERVED, type Wait, waitOf } from './waits.ts';
 
 /** A verdict is taken to hold until the next run, but not through an outage of the scaler. */
 const VERDICT_HOLDS = (5 * MINUTE) / SECOND;
+/** More would not fit into the status, so no work is spent on them. */
+const MOST_PODS = 2000;
 const NOT_JUDGED: Wait = { phase: UNOBSERVED };
 
 const inSeconds = (instant: Instant): number => Math.floor(instant / SECOND);
@@ -82,18 +84,24 @@ function untriedOf(pods: readonly Pod[]): Spells['untried'] {
 }
 
 /** Workloads take turns, so that a large one cannot crowd a small one out of the status. */
-function inTurns(spells: readonly Spell[], pending: ReadonlyMap<string, Pod>): Spell[] {
-  const taken = new Map<string, number>();
-  const turns: Spell[][] = [];
-  for (const spell of spells) {
-    const pod = pending.get(spell.id);
-    const workload = pod ? `${pod.namespace}/${pod.controller?.name}` : spell.id;
-    const turn = taken.get(workload) ?? 0;
-    taken.set(workload, turn + 1);
-    turns[turn] ??= [];
-    turns[turn].push(spell);
+function inTurns(pods: readonly Pod[]): Pod[] {
+  const turns: Pod[][] = [];
+  for (const ofNamespace of Map.groupBy(pods, ({ namespace }) => namespace).values())
+    for (const workload of Map.groupBy(ofNamespace, ({ controller }) => controller?.name).values())
+      for (const [turn, pod] of workload.slice(0, MOST_PODS).entries()) {
+        turns[turn] ??= [];
+        turns[turn].push(pod);
+      }
+  return turns.flat().slice(0, MOST_PODS);
+}
+
+function waitsOf(pods: readonly Pod[], { result }: FinishedRun): Map<string, Wait> {
+  const waits = new Map(pods.map(({ id }) => [id, NOT_JUDGED]));
+  for (const verdict of result.pods) {
+    const wait = waitOf(verdict, result);
+    for (const id of verdict.pods) if (waits.has(id)) waits.set(id, wait);
   }
-  return turns.flat();
+  return waits;
 }
 
 /** Undefined if there is nothing to close or to keep. */
@@ -101,41 +109,44 @@ export function closeSpells(
   run: FinishedRun,
   stored: string | undefined,
 ): { closings: Closing[]; text: string } | undefined {
-  const { snapshot, result } = run;
+  const { snapshot } = run;
   if (!stored && snapshot.pendingPods.length === 0) return undefined;
   const at = inSeconds(run.now);
   const earlier = readSpells(stored);
   const step = stepper(Math.max(0, at - (earlier?.at ?? at)));
-  const pending = new Map(snapshot.pendingPods.map((pod) => [pod.id, pod]));
-  const waits = new Map<string, Wait>();
-  for (const verdict of result.pods) {
-    const wait = waitOf(verdict, result);
-    for (const id of verdict.pods) waits.set(id, wait);
-  }
+  const known = new Map(earlier?.spells.map((spell) => [spell.id, spell]));
+  const listed = new Map(snapshot.pendingPods.filter(({ id }) => known.has(id)).map((pod) => [pod.id, pod]));
+  const goesOn = ({ id, uid = '', deletionDeadline }: Pod): boolean =>
+    known.get(id)?.uid === uid && deletionDeadline === undefined;
 
-  const open = new Map<string, Spell>();
   const ended: EndedSpell[] = [];
   const missing: Spell[] = [];
-  for (const spell of earlier?.spells ?? []) {
-    const pod = pending.get(spell.id);
-    const stillWaits = pod && (pod.uid ?? '') === spell.uid && pod.deletionDeadline === undefined;
-    const next = { ...spell, course: step(spell.course, stillWaits ? (waits.get(spell.id) ?? NOT_JUDGED) : undefined) };
-    if (stillWaits) open.set(spell.id, next);
-    else if (pod) ended.push({ ...next, ending: 'Deleted' });
-    else missing.push(next);
+  for (const spell of known.values()) {
+    const pod = listed.get(spell.id);
+    if (pod && goesOn(pod)) continue;
+    const last = { ...spell, course: step(spell.course, undefined) };
+    if (pod) ended.push({ ...last, ending: 'Deleted' });
+    else missing.push(last);
   }
   const endings = endingsOf(missing, run);
+  const inDoubt: Spell[] = [];
   for (const [index, spell] of missing.entries()) {
     const ending = endings[index];
     if (ending) ended.push({ ...spell, ending });
-    else open.set(spell.id, spell);
+    else inDoubt.push(spell);
   }
-  for (const pod of snapshot.pendingPods) {
-    const { id, uid = '', unschedulable, deletionDeadline } = pod;
-    if (!unschedulable || deletionDeadline !== undefined || open.has(id)) continue;
-    open.set(id, { id, uid, lead: leadOf(pod, earlier, at), course: step(undefined, waits.get(id) ?? NOT_JUDGED) });
-  }
-  const spells = inTurns([...open.values()], pending);
+
+  const fresh = snapshot.pendingPods.filter(
+    (pod) => pod.unschedulable && pod.deletionDeadline === undefined && !goesOn(pod),
+  );
+  const followed = inTurns([...listed.values().filter(goesOn), ...fresh]);
+  const waits = waitsOf(followed, run);
+  const waiting = followed.map((pod): Spell => {
+    const { id, uid = '' } = pod;
+    const { lead = leadOf(pod, earlier, at), course } = (goesOn(pod) && known.get(id)) || {};
+    return { id, uid, lead, course: step(course, waits.get(id)) };
+  });
+  const spells = [...inDoubt, ...waiting];
   return {
     closings: spellClosings(ended),
     text: writeSpells({ at, untried: untriedOf(snapshot.pendingPods), spells }),
