@@ -118,6 +118,9 @@ function planUndoing(input: PlanInput, name: string, since: Instant): Step {
     mark: whole.mark.filter(ofNode),
     unmark: whole.unmark.filter(ofNode),
     forget: whole.forget.filter(ofNode),
+    // For the closing record.
+    nodes: whole.nodes.filter(ofNode),
+    instances: whole.instances.filter(ofVm),
   };
   const drains = [
     ...Object.entries(surveyed.drains ?? {}).filter(([each]) => !ofNode({ node: each })),

@@ -5,6 +5,7 @@ import { isWrite } from '../../../shared/simulation/calls.ts';
 import { SERVING, submitRequest } from '../../support/gangs.ts';
 import { NO_WAITS } from '../../support/planning.ts';
 import { die, simulate } from '../../support/simulation.ts';
+import { verifying } from '../verifying.ts';
 import { closed, DAMAGED, editStatus, statusFails, statusOf } from './support.ts';
 
 const web = (replicas, cpu, more) => ({ name: 'web', replicas, requests: { cpu }, ...more });
@@ -117,6 +118,13 @@ describe('a removed node', () => {
     await runFor(5 * MINUTE);
     const each = { message: expect.stringMatching(/default\/train, whose other/), fields: { reason: 'PartialGang' } };
     expect(closed(logs, 'Node')).toMatchObject([each, each]);
+  });
+
+  it('gives the cause Verification in the first run after `davit verify`', async () => {
+    const { logs, verify, runFor } = await verifying({ w: { minSize: 2 } });
+    await verify();
+    await runFor(2 * MINUTE);
+    expect(closed(logs, 'Node')).toMatchObject([{ fields: { subject: 'w-3', reason: 'Verification' } }]);
   });
 
   it('gets no second record while a finalizer keeps its Node', async () => {
