@@ -7,6 +7,8 @@ export interface Resource {
 export const logicalId = (name: string): string =>
   name.replace(/(?:^|-)(.)/g, (_, letter: string) => letter.toUpperCase());
 
+export const joined = (separator: string, parts: readonly unknown[]): object => ({ 'Fn::Join': [separator, parts] });
+
 type Place = Readonly<Record<'partition' | 'region' | 'account', string>>;
 
 /** A part of a template as JSON, with its joins and pseudo parameters worked out as CloudFormation would in `place`. */

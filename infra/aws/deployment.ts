@@ -2,6 +2,7 @@ import { EVENTS } from '../../shared/clouds/aws/trigger.ts';
 import { FUNCTIONS, type FunctionName } from '../../shared/model/trigger.ts';
 import type { ServiceFunction } from '../plugin/framework.ts';
 import { logicalId } from './cloudformation.ts';
+import { ownHistoryUrl } from './history.ts';
 import { monitoring } from './monitoring.ts';
 import type { Names, Params } from './params.ts';
 import { identities } from './roles.ts';
@@ -74,11 +75,13 @@ export interface Deployment {
   readonly provider: object;
   readonly functions: Record<string, ServiceFunction>;
   readonly resources: Record<string, object>;
+  readonly outputs: Record<string, object>;
 }
 
 /** The parts of a Serverless service that follow from the parameters. */
 export function deploymentOf(params: Params): Deployment {
   const { name, subnet } = params;
+  const history = ownHistoryUrl(params);
   return {
     provider: {
       ...PLATFORM,
@@ -90,5 +93,6 @@ export function deploymentOf(params: Params): Deployment {
     },
     functions: Object.fromEntries(FUNCTIONS.map((each) => [each, functionOf(each, params)])),
     resources: { ...identities(params), ...storesOf(params), ...logKeys(params), ...monitoring(params) },
+    outputs: history ? { History: { Description: 'Where runs are recorded.', Value: history } } : {},
   };
 }

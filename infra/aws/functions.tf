@@ -63,6 +63,18 @@ resource "aws_lambda_function" "function" {
       error_message = "Keep the webhook's address in Secrets Manager, and give webhook_secret."
     }
     precondition {
+      condition     = length(local.shown_credentials) == 0
+      error_message = "Keep Prometheus's token or password in Secrets Manager, and give the setting prometheus-credentials-secret."
+    }
+    precondition {
+      condition     = local.named_history == "" || length(local.named_buckets) > 0
+      error_message = "Write the setting history as ${local.fixed.history.form}, with no query or credentials."
+    }
+    precondition {
+      condition     = local.named_history == "" || var.history_days == null
+      error_message = "Give history_days for a bucket that the module makes, or the setting history for your own."
+    }
+    precondition {
       condition     = !local.has_pools || length(var.node_roles) > 0
       error_message = "With pools, set node_roles to the ARNs of their launch templates' roles."
     }

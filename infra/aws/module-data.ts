@@ -1,10 +1,12 @@
 // What the Terraform module in this folder takes from the Serverless stack, so that the two cannot drift apart.
 
 import { EKS_CLUSTER, EKS_NODEGROUP, optInRules } from '../../shared/clouds/aws/tags.ts';
+import { BUCKET_FORMS, BUCKET_PATTERNS } from '../../shared/model/history-place.ts';
 import { SETTINGS, settingsSchema } from '../../shared/model/settings/settings.ts';
 import { FUNCTIONS, type FunctionName } from '../../shared/model/trigger.ts';
 import { resolvedJson } from './cloudformation.ts';
 import { invocationOf, NOTICE_PATTERNS, PLATFORM, patternsOf, WATCHER } from './deployment.ts';
+import { encryptingObjects, tlsOnly, usingBucket } from './history.ts';
 import {
   endingCallsOf,
   FLEET_OF_GROUP,
@@ -26,8 +28,10 @@ import {
   NETWORKING,
   readingParameters,
   readingSecret,
+  remoteWriting,
   TOO_MANY_SOURCES,
   TRUST,
+  WORKSPACE,
   WRITES,
 } from './roles.ts';
 import { MOST_BYTES, MOST_IN_ENVIRONMENT, parameterPath } from './settings.ts';
@@ -65,6 +69,14 @@ const data = {
     passing: passing([]),
     fleet: FLEET_OF_GROUP,
   },
+  history: {
+    pattern: BUCKET_PATTERNS.aws,
+    form: BUCKET_FORMS.aws,
+    ...usingBucket(SLOT, SLOT),
+    key: encryptingObjects(SLOT),
+    policy: tlsOnly(SLOT),
+  },
+  prometheus: { workspace: WORKSPACE.source, writing: remoteWriting(SLOT, SLOT, SLOT) },
   pools: { source: sourceArn(SLOT), mostCharacters: MOST_POLICY_CHARACTERS, tooMany: TOO_MANY_SOURCES },
   groups: {
     arn: groupArn(SLOT),

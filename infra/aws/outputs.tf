@@ -8,6 +8,11 @@ output "dry_run" {
   value       = var.dry_run != null ? var.dry_run : !contains(["false", "f", "0"], lower(trimspace(local.settings["dry-run"])))
 }
 
+output "history" {
+  description = "Where runs are recorded, for `davit history --history`, or null."
+  value       = one(compact([local.history]))
+}
+
 output "function_names" {
   description = "The Lambda functions' names, by function."
   value       = { for name, function in aws_lambda_function.function : name => function.function_name }

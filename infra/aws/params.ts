@@ -61,7 +61,7 @@ const paramsSchema = z
   .refine((params) => params.subnet.length === 0 || params['security-groups'].length > 0, { path: ['security-groups'] })
   .refine((params) => params.subnet.length > 0 || params['security-groups'].length === 0, { path: ['subnet'] });
 
-export interface Params extends Omit<z.infer<typeof paramsSchema>, 'webhook'>, Configured {
+export interface Params extends Omit<z.infer<typeof paramsSchema>, 'webhook' | 'prometheus-credential'>, Configured {
   readonly name: string;
 }
 

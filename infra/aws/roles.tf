@@ -38,11 +38,21 @@ locals {
   }
 
   statements = local.stack.statements
-  reading = { for use, secret in { webhook = local.webhook_secret, kubeconfig = local.kubeconfig_secret } :
+  reading = { for use, secret in { webhook = local.webhook_secret, kubeconfig = local.kubeconfig_secret, prometheus = local.prometheus_secret } :
     use => [for id in compact([secret]) :
       merge(local.statements.secret, { Resource = startswith(id, "arn:") ? id : format(local.statements.secret.Resource, id) })
     ]
   }
+
+  # As reportingOf in roles.ts.
+  workspace = try(regex(local.fixed.prometheus.workspace, local.given["prometheus-remote-write"])[0], "*")
+  reporting = flatten([
+    local.history_statements,
+    local.reading.prometheus,
+    [for region in compact([trimspace(lookup(local.given, "prometheus-sigv4-region", ""))]) : merge(local.stack.prometheus.writing, {
+      Resource = format(local.stack.prometheus.writing.Resource, region, local.workspace == "*" ? data.aws_caller_identity.current.account_id : "*", local.workspace)
+    })],
+  ])
 
   # As policyOf in roles.ts.
   policies = { for name in keys(local.fixed.functions) : name => jsonencode({
@@ -61,6 +71,7 @@ locals {
       ],
       local.chooses_zones && name == "scaler" ? [local.statements.fleet] : [],
       local.pool_statements[name],
+      [for statement in local.reporting : statement if name != "watcher"],
     ])
   }) }
 

@@ -3,9 +3,10 @@ import { EKS_CLUSTER, EKS_NODEGROUP, optInRules } from '../../shared/clouds/aws/
 import { InputError } from '../../shared/model/errors.ts';
 import { FUNCTIONS, type FunctionName } from '../../shared/model/trigger.ts';
 import { logicalId, resolvedJson } from './cloudformation.ts';
+import { historyStatementsOf } from './history.ts';
 import { FLEET_OF_GROUP, LAUNCH_IN_ZONE, poolStatementsOf } from './launching.ts';
 import type { Names, Params } from './params.ts';
-import { parameterPath, parametersOf, webhookSecretOf } from './settings.ts';
+import { parameterPath, parametersOf, prometheusSecretOf, webhookSecretOf } from './settings.ts';
 import { allow, arn, type Statement, tagged } from './statements.ts';
 
 /** These calls name no resource, so IAM cannot scope them. The alarms are read only when asked for `doctor`. */
@@ -78,6 +79,24 @@ export function fixedCallsOf(name: FunctionName, { cluster }: Names): Statement[
   return name === 'scaler' ? reads : [...reads, allow(['ec2:GetConsoleOutput'], arn('ec2', 'instance/*'), inAGroup)];
 }
 
+export const WORKSPACE = /\/workspaces\/(ws-[\w-]+)/;
+
+export const remoteWriting = (region: string, account: string | undefined, workspace: string): Statement =>
+  allow(['aps:RemoteWrite'], arn('aps', `workspace/${workspace}`, { region, account }));
+
+/** What recording runs and pushing metrics take. The watcher does neither. */
+function reportingOf(params: Params): Statement[] {
+  const { 'prometheus-sigv4-region': region, 'prometheus-remote-write': address = '' } = params.settings;
+  const secret = prometheusSecretOf(params);
+  // The address does not say whose workspace it is. If it names none, those of the stack's own account must do.
+  const workspace = WORKSPACE.exec(address)?.[1];
+  return [
+    ...historyStatementsOf(params),
+    ...(secret ? [readingSecret(secret)] : []),
+    ...(region ? [remoteWriting(region, workspace && '*', workspace ?? '*')] : []),
+  ];
+}
+
 export function statementsOf(name: FunctionName, params: Params): Statement[] {
   const secret = params.settings['kubeconfig-secret'];
   const signingIn = secret ? readingSecret(secret) : describingCluster(params);
@@ -120,6 +139,7 @@ export function policyOf(name: FunctionName, params: Params): object {
     ...(webhook ? [readingSecret(webhook)] : []),
     ...(parametersOf(params).length > 0 ? [readingParameters(params)] : []),
     ...statementsOf(name, params),
+    ...(name === 'watcher' ? [] : reportingOf(params)),
   ]);
 }
 

@@ -13,6 +13,8 @@ import { type Params, readParams } from './params.ts';
 import { policyFiles } from './roles.ts';
 
 const PACKAGE_FOLDER = '.serverless';
+const HISTORY_NOTICE =
+  '\n`serverless info --verbose` shows the history’s bucket, which `serverless remove` leaves in place.';
 
 async function writeFiles(folder: string, files: Readonly<Record<string, string | Uint8Array>>): Promise<void> {
   for (const [name, contents] of Object.entries(files)) {
@@ -23,7 +25,7 @@ async function writeFiles(folder: string, files: Readonly<Record<string, string 
 
 /** Adds Davit to the service. What serverless.yml says of the provider, a function or a resource wins. */
 function extend({ service, configurationInput }: Serverless, params: Params): void {
-  const { provider, functions, resources } = deploymentOf(params);
+  const { provider, functions, resources, outputs } = deploymentOf(params);
   // The stack's exports are named after the service, and no two stacks of a region may share one.
   service.service = params.name;
   Object.assign(service.provider, { ...provider, ...service.provider });
@@ -35,8 +37,12 @@ function extend({ service, configurationInput }: Serverless, params: Params): vo
     const merged = { environment: { ...environment, ...own.environment }, events: [...(own.events ?? []), ...events] };
     service.functions[name] = { ...own, ...given, ...merged };
   }
-  service.resources = { ...service.resources, Resources: { ...resources, ...service.resources?.Resources } };
-  // For `serverless print`. The resources stay out of it, as they may hold the webhook's address.
+  service.resources = {
+    ...service.resources,
+    Resources: { ...resources, ...service.resources?.Resources },
+    Outputs: { ...outputs, ...service.resources?.Outputs },
+  };
+  // For `serverless print`. The resources stay out of it, as they may hold secrets.
   Object.assign(configurationInput, { service: service.service, functions: service.functions });
 }
 
@@ -70,17 +76,24 @@ async function completePackage(
     'serverless.yml': dump(later, { skipInvalid: true }),
     ...rbac,
     ...policyFiles(params, later.provider.region),
-    'notice.txt': noticeOf(params),
+    'notice.txt': noticeOf(params) + (params['history-days'] ? HISTORY_NOTICE : ''),
   });
   serverless.service.package.artifact = join(folder, `${params.name}.zip`);
 }
 
-/** `invoke local` runs files, and has no stack whose parameters or secret it could read. */
+/** `invoke local` runs files, and has no stack whose parameters, secrets or bucket it could read. */
 async function runFromFolder({ service, serviceDir }: Serverless, params: Params, folder: string): Promise<void> {
   await writeFiles(join(serviceDir, folder), unzipSync(await functionsZip('aws')));
-  const settings = JSON.stringify({ ...params.written, 'notification-webhook': params.webhook });
+  const credential = params.settings['prometheus-username'] ? 'prometheus-password' : 'prometheus-bearer-token';
+  const secrets = { 'notification-webhook': params.webhook, [credential]: params['prometheus-credential'] };
+  const settings = JSON.stringify({ ...params.written, ...secrets });
   for (const [name, each] of Object.entries(service.functions)) {
-    const environment = { ...each.environment, SETTINGS_PARAMETERS: '', [SETTINGS_VARIABLE]: settings };
+    const environment = {
+      ...each.environment,
+      SETTINGS_PARAMETERS: '',
+      DAVIT_HISTORY: '',
+      [SETTINGS_VARIABLE]: settings,
+    };
     if (each.handler === `${name}.handler`) Object.assign(each, { handler: `${folder}/${each.handler}`, environment });
   }
 }

@@ -19,6 +19,8 @@ locals {
   misspelt          = setsubtract(keys(local.given), local.fixed.settings.names)
   kubeconfig_secret = var.kubeconfig_secret != null ? var.kubeconfig_secret : try(trimspace(local.given["kubeconfig-secret"]), null)
   webhook_secret    = var.webhook_secret != null ? var.webhook_secret : try(trimspace(local.given["notification-webhook-secret"]), null)
+  prometheus_secret = try(trimspace(local.given["prometheus-credentials-secret"]), null)
+  shown_credentials = setintersection(keys(local.given), ["prometheus-bearer-token", "prometheus-password"])
 
   surges = contains(["true", "t", "1"], lower(trimspace(lookup(local.given, "surge-before-eviction", false))))
 
@@ -33,6 +35,7 @@ locals {
     DAVIT_CLOUD                       = "aws"
     DAVIT_CLUSTER                     = var.cluster
     DAVIT_DRY_RUN                     = tostring(var.dry_run)
+    DAVIT_HISTORY                     = var.history_days == null ? null : local.history
     DAVIT_KUBECONFIG_SECRET           = var.kubeconfig_secret
     DAVIT_NOTIFICATION_WEBHOOK_SECRET = var.webhook_secret
     DAVIT_SETTINGS                    = local.is_stored ? null : local.text
@@ -57,6 +60,14 @@ resource "aws_ssm_parameter" "settings" {
     precondition {
       condition     = !contains(keys(local.given), "notification-webhook")
       error_message = "Keep the webhook's address in Secrets Manager, and give webhook_secret."
+    }
+    precondition {
+      condition     = length(local.shown_credentials) == 0
+      error_message = "Keep Prometheus's token or password in Secrets Manager, and give the setting prometheus-credentials-secret."
+    }
+    precondition {
+      condition     = local.named_history == "" || length(local.named_buckets) > 0
+      error_message = "Write the setting history as ${local.fixed.history.form}, with no query or credentials."
     }
   }
 }

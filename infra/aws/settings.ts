@@ -1,7 +1,8 @@
-// How the settings and the webhook reach the functions.
+// How the settings and the secrets reach the functions.
 import { hash } from 'node:crypto';
 import { SETTINGS_VARIABLE } from '../../shared/input/settings.ts';
 import { settingsText } from '../common/params.ts';
+import { historyResources, ownHistoryUrl } from './history.ts';
 import type { Names, Params } from './params.ts';
 
 /** Lambda takes 4 KB for all variables together, as JSON. The rest is left for a company's own. */
@@ -17,8 +18,15 @@ export const parameterPath = ({ name }: Names): string => `/davit/${name}`;
 export const webhookSecretOf = ({ name, webhook, settings }: Params): string | undefined =>
   webhook ? `${name}-webhook` : settings['notification-webhook-secret'];
 
+export const prometheusSecretOf = (params: Params): string | undefined =>
+  params['prometheus-credential'] ? `${params.name}-prometheus` : params.settings['prometheus-credentials-secret'];
+
 function textOf(params: Params): string {
-  const written = { ...params.written, 'notification-webhook-secret': webhookSecretOf(params) };
+  const written = {
+    ...params.written,
+    'notification-webhook-secret': webhookSecretOf(params),
+    'prometheus-credentials-secret': prometheusSecretOf(params),
+  };
   // CloudFormation would take {{resolve:...}} in a user's text for a reference of its own.
   return settingsText({ ...params, written }, MOST_BYTES).replaceAll('{{', '{\\u007b');
 }
@@ -33,20 +41,30 @@ export function parametersOf(params: Params): { Name: string; Value: string }[] 
   return parts.map((Value, index) => ({ Name: `${folder}/${index}`, Value }));
 }
 
-export function environmentOf(params: Params): Record<string, string> {
+export function environmentOf(params: Params): Record<string, string | object> {
   const names = parametersOf(params).map(({ Name }) => Name);
-  return names.length > 0 ? { SETTINGS_PARAMETERS: names.join(',') } : { [SETTINGS_VARIABLE]: textOf(params) };
+  const history = ownHistoryUrl(params);
+  return {
+    ...(names.length > 0 ? { SETTINGS_PARAMETERS: names.join(',') } : { [SETTINGS_VARIABLE]: textOf(params) }),
+    ...(history && { DAVIT_HISTORY: history }),
+  };
 }
 
-/** The parameters and the secret, which must exist before the functions. */
+/** The parameters, the secrets and the bucket, which must exist before the functions. */
 export function storesOf(params: Params): Record<string, object> {
   const parameters = parametersOf(params).map((parameter, index) => [
     `Settings${index}`,
     { Type: 'AWS::SSM::Parameter', Properties: { Type: 'String', ...parameter } },
   ]);
-  const Properties = { Name: webhookSecretOf(params), SecretString: params.webhook, KmsKeyId: params['kms-key'] };
+  const { webhook, 'prometheus-credential': credential, 'kms-key': KmsKeyId } = params;
+  const secret = (Name: string | undefined, SecretString: string): object => ({
+    Type: 'AWS::SecretsManager::Secret',
+    Properties: { Name, SecretString, KmsKeyId },
+  });
   return {
     ...Object.fromEntries(parameters),
-    ...(params.webhook && { WebhookSecret: { Type: 'AWS::SecretsManager::Secret', Properties } }),
+    ...(webhook && { WebhookSecret: secret(webhookSecretOf(params), webhook) }),
+    ...(credential && { PrometheusSecret: secret(prometheusSecretOf(params), credential) }),
+    ...historyResources(params),
   };
 }

@@ -1,5 +1,6 @@
 // The parts that IAM policies are written with.
 import type { Terms } from '../../shared/clouds/aws/tags.ts';
+import { joined } from './cloudformation.ts';
 
 export interface Statement {
   readonly Effect: 'Allow';
@@ -18,9 +19,9 @@ export const allow = (Action: readonly string[], Resource: unknown, Condition?: 
 type Place = Partial<Record<'region' | 'account', string>>;
 
 /** In the stack's own region and account, unless told otherwise. */
-export function arn(service: string, resource: string, { region, account }: Place = {}): object {
+export function arn(service: string, resource: string | object, { region, account }: Place = {}): object {
   const place = [region ?? { Ref: 'AWS::Region' }, account ?? { Ref: 'AWS::AccountId' }];
-  return { 'Fn::Join': [':', ['arn', { Ref: 'AWS::Partition' }, service, ...place, resource]] };
+  return joined(':', ['arn', { Ref: 'AWS::Partition' }, service, ...place, resource]);
 }
 
 /** A condition on the tags that a resource has, or on those that a request gives it. */

@@ -149,6 +149,16 @@ variable "kubeconfig_secret" {
   }
 }
 
+variable "history_days" {
+  description = "Days for which a bucket that the module makes keeps the history. For your own bucket, give the setting history."
+  type        = number
+  default     = null
+  validation {
+    condition     = can(regex("^[1-9]\\d*$", coalesce(var.history_days, 1))) && coalesce(var.history_days, 1) <= 3650
+    error_message = "Give a whole number of days from 1 to 3650."
+  }
+}
+
 variable "access_entries" {
   description = "Whether to make the roles' EKS access entries. By default, unless there is a kubeconfig secret."
   type        = bool
@@ -177,7 +187,7 @@ variable "tags" {
 }
 
 variable "kms_key" {
-  description = "The ARN of a KMS key for the functions' variables, their logs and the alarms' topic."
+  description = "The ARN of a KMS key for the functions' variables, their logs, the alarms' topic and the history."
   type        = string
   default     = null
   validation {

@@ -2,7 +2,7 @@
 # So each function has a storage account, a plan and an app of its own.
 
 resource "azurerm_storage_account" "this" {
-  for_each                        = setunion(local.functions, ["events"])
+  for_each                        = setunion(local.functions, ["events"], [for _ in range(local.own_buckets) : "history"])
   name                            = "davit${each.key}${local.digest}"
   resource_group_name             = azurerm_resource_group.davit.name
   location                        = local.location
@@ -99,7 +99,7 @@ resource "azurerm_function_app_flex_consumption" "function" {
     application_insights_connection_string = azurerm_application_insights.davit.connection_string
   }
 
-  app_settings = merge(local.common_environment, local.webhook_settings, local.own_settings[each.key], {
+  app_settings = merge(local.common_environment, local.secret_settings, local.own_settings[each.key], {
     FUNCTION_ROLE              = each.key
     SCHEDULE                   = local.schedules[each.key]
     AZURE_CLIENT_ID            = local.identities[each.key].client_id

@@ -163,6 +163,9 @@ alarms:
     window: PT6H
     query: customMetrics | where name == 'HeldBack' and customDimensions['function'] == 'scaler' | summarize lowest = min(value) | where lowest >= 1
     warm_up_minutes: 360
+history:
+  pattern: ^(https://[a-z0-9]+\.(?:blob\.core\.(?:windows\.net|usgovcloudapi\.net|chinacloudapi\.cn)|z\d+\.blob\.storage\.azure\.net)/[a-z0-9][a-z0-9-]+[a-z0-9])((?:/+[\w=+@-][\w=+@.-]*)*)/*$
+  form: https://ACCOUNT.blob.core.windows.net/CONTAINER/PREFIX
 most_settings_bytes: 100000
 settings:
   - cloud

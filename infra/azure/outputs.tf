@@ -1,4 +1,4 @@
-# generated.tf has the outputs name, dry_run and rbac.
+# generated.tf has the outputs name, dry_run, history and rbac.
 
 output "functions" {
   description = "Each function's app, and the URL that invokes it."
@@ -19,6 +19,7 @@ output "grants" {
     [for role in local.roles : { identity = role.function, scope = role.scope, actions = role.actions }],
     [for name, grant in local.queue_roles : merge(grant, { identity = name })],
     values(local.vault_roles),
+    values(local.history_grants),
   )
 }
 
@@ -34,10 +35,11 @@ output "workspace" {
 
 output "summary" {
   description = "What is deployed, for a person to read."
-  value = join("\n", [
+  value = join("\n", flatten([
     "Cluster:   ${var.cluster}",
     "Functions: ${join(", ", [for app in azurerm_function_app_flex_consumption.function : app.name])}",
     "Dashboard: the workbook \"Davit: ${var.cluster}\" in resource group ${azurerm_resource_group.davit.name}",
+    local.history_line,
     local.notice,
-  ])
+  ]))
 }

@@ -47,6 +47,7 @@ const paramsSchema = z.strictObject({
   'resource-group': matching(/^[^/\s]+$/, 'a resource group’s name'),
   subscription: matching(/^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i, 'a subscription id'),
   'vault-resource-group': text.optional(),
+  'history-resource-group': text.optional(),
   aks: boolean.optional(),
   'pod-subnets': listed(subnet).default([]),
   'pool-links': listed(link).default([]),

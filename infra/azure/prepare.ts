@@ -1,5 +1,6 @@
 import { parseSecretUrl } from '../../shared/clouds/azure/secrets.ts';
 import { inputsOf } from '../common/module.ts';
+import { secretsNamedIn } from '../common/params.ts';
 import type { Deployment, Target } from '../plugin/target.ts';
 import { MOST_SETTINGS_BYTES, nameOf, type Params, readParams } from './params.ts';
 
@@ -15,8 +16,7 @@ function backendOf({ state, subscription }: Params, name: string): Deployment['b
 
 export const prepare: Target['prepare'] = (given, env) => {
   const params = readParams({ subscription: env.AZURE_SUBSCRIPTION_ID, ...given });
-  const { 'kubeconfig-secret': kubeconfig, 'notification-webhook-secret': webhook } = params.settings;
-  for (const url of [kubeconfig, webhook]) if (url !== undefined) parseSecretUrl(url);
+  for (const url of secretsNamedIn(params.settings)) parseSecretUrl(url);
   const name = nameOf(params);
   return {
     name,

@@ -127,6 +127,12 @@ variable "vault_resource_group" {
   default     = null
 }
 
+variable "history_resource_group" {
+  description = "Where the storage account is that the setting history names. By default, in resource_group."
+  type        = string
+  default     = null
+}
+
 variable "kms_key" {
   description = "The URL of a Key Vault key that encrypts the storage accounts."
   type        = string

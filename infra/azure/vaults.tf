@@ -1,14 +1,13 @@
 # The secrets and the key that the user keeps in Key Vault. Each role is assigned on that one item.
 
 locals {
-  secret_urls = { for use, url in { kubeconfig = local.kubeconfig_secret, webhook = local.webhook_secret } : use => url if url != null }
-  vault_urls  = merge(local.secret_urls, { for url in var.kms_key[*] : "key" => url })
+  vault_urls = merge(local.named_secrets, { for url in var.kms_key[*] : "key" => url })
   # https://VAULT.vault.azure.net/secrets/NAME/VERSION becomes VAULT_ID/secrets/NAME.
   vault_items = { for use, url in local.vault_urls : use => join("/", concat([data.azurerm_key_vault.this[use].id], slice(split("/", url), 3, 5))) }
 
   vault_roles = merge(
     {
-      for pair in setproduct(keys(local.secret_urls), local.functions) :
+      for pair in local.secret_uses :
       "${pair[0]}-${pair[1]}" => { identity = pair[1], scope = local.vault_items[pair[0]], role = "Key Vault Secrets User" }
     },
     { for _ in var.kms_key[*] : "key" => { identity = "storage", scope = local.vault_items.key, role = "Key Vault Crypto Service Encryption User" } },

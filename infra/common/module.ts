@@ -2,6 +2,7 @@
 
 import { readFileSync } from 'node:fs';
 import { dump } from 'js-yaml';
+import { BUCKET_FORMS, BUCKET_PATTERNS, type Bucket } from '../../shared/model/history-place.ts';
 import { SETTINGS } from '../../shared/model/settings/settings.ts';
 import { boolean } from '../../shared/model/settings/values.ts';
 import { ownPath } from './installation.ts';
@@ -9,11 +10,12 @@ import { noticeOf, settingsText, tags } from './params.ts';
 import { rbacFor, surgeRbacFor } from './rbac.ts';
 
 /** The texts of a module's generated files, by their paths. `own` is what only this cloud's module reads. */
-export function generatedFiles(cloud: string, mostSettingsBytes: number, own: object): Record<string, string> {
+export function generatedFiles(cloud: Bucket['cloud'], mostSettingsBytes: number, own: object): Record<string, string> {
   const users = { scaler: 'SCALER_USER', reaper: 'REAPER_USER' };
   const data = {
     cloud,
     ...own,
+    history: { pattern: BUCKET_PATTERNS[cloud], form: BUCKET_FORMS[cloud] },
     most_settings_bytes: mostSettingsBytes,
     settings: Object.keys(SETTINGS),
     rbac: {

@@ -2,9 +2,11 @@ import * as z from 'zod';
 import { writtenSettings } from '../../shared/input/settings.ts';
 import { isMap } from '../../shared/kubernetes/objects/fields.ts';
 import { InputError } from '../../shared/model/errors.ts';
+import { bucketOn, placeOf } from '../../shared/model/history-place.ts';
 import { checkPools } from '../../shared/model/settings/pools.ts';
+import { credential } from '../../shared/model/settings/prometheus.ts';
 import { type Settings, settingsSchema, type WrittenSettings } from '../../shared/model/settings/settings.ts';
-import { address, boolean, listed, parsed, text } from '../../shared/model/settings/values.ts';
+import { address, boolean, integer, listed, parsed, text } from '../../shared/model/settings/values.ts';
 
 export type Given = Readonly<Record<string, unknown>>;
 
@@ -22,7 +24,7 @@ export const tags = z.preprocess(
   z.record(z.string(), parsed(String, 'some text'), { error: 'expected KEY=VALUE pairs, or a map from key to value' }),
 );
 
-/** The parameters that are settings too. */
+/** The parameters that are settings too, or give one its value. */
 export const SETTING_PARAMS = {
   cluster: matching(/^\w[\w.-]*$/, 'the cluster’s name'),
   'dry-run': boolean.optional(),
@@ -30,6 +32,8 @@ export const SETTING_PARAMS = {
   webhook: address.optional(),
   'webhook-secret': text.optional(),
   'kubeconfig-secret': text.optional(),
+  'history-days': integer(1, 3650).optional(),
+  'prometheus-credential': credential.optional(),
 };
 
 type SettingParams = z.output<z.ZodObject<typeof SETTING_PARAMS>>;
@@ -45,6 +49,8 @@ export interface Configured {
   readonly written: WrittenSettings;
   /** An address that was given as such, for which the stack makes a secret. */
   readonly webhook?: string;
+  /** The same for Prometheus's token or password. */
+  readonly 'prometheus-credential'?: string;
   readonly settings: Settings;
 }
 
@@ -82,6 +88,26 @@ export function checkParams<Schema extends z.ZodObject>(schema: Schema, given: G
   throw new InputError(faults.join('\n'));
 }
 
+/** Takes the token or the password out of the settings. Their secret holds the password if there is a user. */
+function splitCredential(given: WrittenSettings, param: string | undefined) {
+  const { 'prometheus-bearer-token': token, 'prometheus-password': password, ...rest } = given;
+  const [used, stray] = rest['prometheus-username'] === undefined ? [token, password] : [password, token];
+  if (stray !== undefined) {
+    throw new InputError('Give prometheus-bearer-token alone, or prometheus-username with prometheus-password.');
+  }
+  const value = param ?? credential.optional().parse(used);
+  const { 'prometheus-credentials-secret': _beaten, ...withoutSecret } = rest;
+  return { value, rest: value === undefined ? rest : withoutSecret };
+}
+
+function checkHistory(cloud: NonNullable<Settings['cloud']>, { history }: Settings, params: SettingParams): void {
+  if (history === undefined) return;
+  if (params['history-days']) {
+    throw new InputError('Give history-days for a bucket that the stack makes, or the setting history for your own.');
+  }
+  bucketOn(cloud, placeOf(history));
+}
+
 /** A deployment is a dry run until a parameter or its config file says not. */
 export function configure(cloud: NonNullable<Settings['cloud']>, params: SettingParams): Configured {
   const flags = {
@@ -96,19 +122,26 @@ export function configure(cloud: NonNullable<Settings['cloud']>, params: Setting
   const {
     'notification-webhook': address,
     'notification-webhook-secret': secret,
-    ...rest
+    ...others
   } = writtenSettings({
     flags: Object.fromEntries(Object.entries(flags).filter(([, value]) => value !== undefined)),
     env: {},
     configFile: params.config,
     config: { 'dry-run': true },
   });
+  const { value, rest } = splitCredential(others, params['prometheus-credential']);
   const webhook = address === undefined || params['webhook-secret'] ? undefined : String(address);
   const written = { ...rest, ...(secret !== undefined && !webhook && { 'notification-webhook-secret': secret }) };
   const settings = settingsSchema.parse(written);
   checkPools(settings, cloud);
-  return { written, webhook, settings };
+  checkHistory(cloud, settings, params);
+  return { written, webhook, 'prometheus-credential': value, settings };
 }
+
+export const secretsNamedIn = (settings: Settings): string[] =>
+  (['kubeconfig-secret', 'notification-webhook-secret', 'prometheus-credentials-secret'] as const).flatMap(
+    (name) => settings[name] ?? [],
+  );
 
 /** The value of `DAVIT_SETTINGS`, on a platform that takes at most `most` bytes. */
 export function settingsText({ written }: Configured, most: number): string {

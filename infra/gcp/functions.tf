@@ -53,7 +53,7 @@ locals {
 
   environment = merge(
     local.common_environment,
-    local.webhook_settings,
+    local.secret_settings,
     # The variable would beat the settings, which have the last word on this.
     var.subnet == null || contains(keys(local.settings), "gcp-private-endpoint") ? {} : { DAVIT_GCP_PRIVATE_ENDPOINT = "true" },
     {

@@ -66,6 +66,23 @@ variable "webhook" {
   sensitive   = true
 }
 
+variable "prometheus_credential" {
+  description = "Prometheus's bearer token or password, for which the module makes a secret. The state then holds it too."
+  type        = string
+  default     = null
+  sensitive   = true
+}
+
+variable "history_days" {
+  description = "Days for which a bucket that the module makes keeps the history. For your own bucket, give the setting history."
+  type        = number
+  default     = null
+  validation {
+    condition     = can(regex("^[1-9]\\d*$", coalesce(var.history_days, 1))) && coalesce(var.history_days, 1) <= 3650
+    error_message = "Give a whole number of days from 1 to 3650."
+  }
+}
+
 variable "tags" {
   description = "Tags, or on Google Cloud labels, for every resource that takes them."
   type        = map(string)
@@ -95,6 +112,8 @@ variable "notice" {
 locals {
   generated = yamldecode(file("${path.module}/generated.yaml"))
   functions = toset(concat(["scaler", "reaper"], var.watcher ? ["watcher"] : []))
+  # The functions that record their runs and push metrics.
+  reporters = ["scaler", "reaper"]
 
   # `serverless package` puts the zip beside the module.
   packaged_zip = "${path.module}/functions.zip"
@@ -112,15 +131,37 @@ locals {
   kubeconfig_secret = var.kubeconfig_secret != null ? var.kubeconfig_secret : try(trimspace(local.settings["kubeconfig-secret"]), null)
   webhook_secret    = var.webhook_secret != null || local.has_own_webhook ? var.webhook_secret : try(trimspace(local.settings["notification-webhook-secret"]), null)
 
+  has_own_credential = nonsensitive(var.prometheus_credential != null)
+  prometheus_secret  = local.has_own_credential ? null : try(trimspace(local.settings["prometheus-credentials-secret"]), null)
+  has_own_secrets    = local.has_own_webhook || local.has_own_credential
+
+  # The user's secrets, and who reads each.
+  named_secrets = {
+    for use, name in { kubeconfig = local.kubeconfig_secret, webhook = local.webhook_secret, prometheus = local.prometheus_secret } :
+    use => name if name != null
+  }
+  secret_uses = [
+    for pair in setproduct(keys(local.named_secrets), local.functions) : pair if pair[0] != "prometheus" || contains(local.reporters, pair[1])
+  ]
+
+  own_buckets   = var.history_days == null ? 0 : 1
+  named_history = trimspace(lookup(local.settings, "history", ""))
+  named_buckets = [for parts in regexall("(?i)${local.generated.history.pattern}", local.named_history) :
+    { name = lower(parts[0]), prefix = trimprefix(replace("${parts[1]}/", "/[/]+/", "/"), "/") }
+  ]
+  has_history  = local.own_buckets + length(local.named_buckets) > 0
+  history      = local.has_history ? coalesce(local.own_history, local.named_history) : null
+  history_line = local.has_history ? ["History:   ${local.history}"] : []
+
   # A setting's own variable beats DAVIT_SETTINGS, so the inputs beat the settings.
-  common_environment = { for name, value in {
+  common_environment = merge({ for name, value in {
     DAVIT_SETTINGS                    = jsonencode(local.settings)
     DAVIT_CLOUD                       = local.generated.cloud
     DAVIT_CLUSTER                     = var.cluster
     DAVIT_DRY_RUN                     = tostring(local.dry_run)
     DAVIT_KUBECONFIG_SECRET           = local.kubeconfig_secret
     DAVIT_NOTIFICATION_WEBHOOK_SECRET = local.webhook_secret
-  } : name => value if value != null }
+  } : name => value if value != null }, { for _ in range(local.own_buckets) : "DAVIT_HISTORY" => local.own_history })
 
   surges     = contains(["true", "t", "1"], lower(trimspace(lookup(local.settings, "surge-before-eviction", false))))
   surge_rbac = local.surges ? local.generated.surge_rbac[local.kubeconfig_secret != null ? "groups" : "users"] : ""
@@ -146,6 +187,18 @@ output "name" {
     error_message = "The functions' variables would show the setting notification-webhook. Give webhook_secret or webhook."
   }
   precondition {
+    condition     = length(setintersection(keys(local.settings), ["prometheus-bearer-token", "prometheus-password"])) == 0
+    error_message = "The functions' variables would show Prometheus's token or password. Give prometheus_credential, or the setting prometheus-credentials-secret."
+  }
+  precondition {
+    condition     = local.named_history == "" || length(local.named_buckets) > 0
+    error_message = "Write the setting history as ${local.generated.history.form}, with no query or credentials."
+  }
+  precondition {
+    condition     = local.named_history == "" || var.history_days == null
+    error_message = "Give history_days for a bucket that the module makes, or the setting history for your own."
+  }
+  precondition {
     condition     = length(try(local.settings.pools, [])) == 0
     error_message = "The setting pools works on AWS only. Use node groups."
   }
@@ -163,6 +216,11 @@ output "name" {
 output "dry_run" {
   description = "Whether the deployment is a dry run."
   value       = local.dry_run
+}
+
+output "history" {
+  description = "Where runs are recorded, for `davit history --history`, or null."
+  value       = local.history
 }
 
 output "rbac" {

@@ -88,6 +88,9 @@ alarms:
     minutes: 360
     on_silence: false
     warm_up_minutes: 360
+history:
+  pattern: ^gs://([a-z0-9][\w.-]+[a-z0-9])((?:/+[\w=+@-][\w=+@.-]*)*)/*$
+  form: gs://BUCKET/PREFIX
 most_settings_bytes: 30000
 settings:
   - cloud

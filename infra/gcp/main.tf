@@ -20,7 +20,7 @@ resource "google_project_service" "used" {
   for_each = toset(concat(
     ["artifactregistry", "cloudbilling", "cloudbuild", "cloudfunctions", "cloudresourcemanager", "cloudscheduler"],
     ["compute", "iam", "logging", "monitoring", "pubsub", "run", "storage"],
-    length(local.secrets) > 0 || local.has_own_webhook ? ["secretmanager"] : [],
+    length(local.secrets) > 0 || local.has_own_secrets ? ["secretmanager"] : [],
   ))
   project = var.project
   service = "${each.key}.googleapis.com"

@@ -1,4 +1,4 @@
-# generated.tf has the outputs name, dry_run and rbac.
+# generated.tf has the outputs name, dry_run, history and rbac.
 
 output "project" {
   description = "The project's id."
@@ -22,6 +22,7 @@ output "grants" {
     [for role in local.builder_roles : { identity = "builder", scope = "projects/${var.project}", role = role }],
     [merge(local.builder_source, { identity = "builder", scope = "projects/${var.project}" })],
     [for reader in local.secret_readers : { identity = reader.identity, scope = "projects/${reader.project}/secrets/${reader.id}", role = local.secret_role }],
+    [for grant in local.history_grants : grant if local.own_buckets == 0],
   )
 }
 
@@ -30,6 +31,7 @@ output "summary" {
   value = join("\n", concat(
     [for name, url in local.urls : "${name}: ${url} (${local.runs[name].schedule})"],
     ["dashboard: https://console.cloud.google.com/monitoring/dashboards/builder/${basename(google_monitoring_dashboard.davit.id)}?project=${var.project}"],
+    local.history_line,
     ["", local.notice],
   ))
 }

@@ -17,7 +17,7 @@ export interface Serverless {
     readonly provider: { readonly name: string };
     readonly custom?: { readonly davit?: unknown };
     readonly functions: Record<string, ServiceFunction>;
-    resources?: { readonly Resources?: object };
+    resources?: { readonly Resources?: object; readonly Outputs?: object };
     readonly package: { artifact?: string; readonly path?: string };
   };
   readonly classes: { readonly Error: new (message: string) => Error };

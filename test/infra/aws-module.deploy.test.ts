@@ -33,7 +33,12 @@ const MINUTE = 60_000;
 const ACCOUNT = '123456789012';
 /** Too long and too odd for a function's name. */
 const COMPANY = 'payments_production.k8s.example.com';
-const CLUSTERS = { shop: { region: 'eu-west-1', settings: { 'enforce-node-group-min-size': true } } };
+const REPORTING = {
+  history: 'S3://acme-logs//davit/shop/',
+  'prometheus-remote-write': 'https://aps-workspaces.eu-west-1.amazonaws.com/workspaces/ws-1a-2b/api/v1/remote_write',
+  'prometheus-sigv4-region': 'eu-west-1',
+};
+const CLUSTERS = { shop: { region: 'eu-west-1', settings: { 'enforce-node-group-min-size': true, ...REPORTING } } };
 // The prices make the settings too long for the environment, and for one parameter.
 const SETTINGS = {
   'hourly-price': Object.fromEntries(Array.from({ length: 200 }, (_, index) => [`gruppe-für-${index}`, 1])),
@@ -45,6 +50,8 @@ const SETTINGS = {
   namespace: 'default',
   'surge-before-eviction': true,
   'max-nodes-total': null,
+  'prometheus-credentials-secret': 'prometheus',
+  history: 's3://company-logs',
 };
 
 const account = useAccount({ keep: true });
@@ -95,7 +102,7 @@ test('a second plan is empty', () => {
 const EXAMPLE = {
   address: 'module.davit["shop"]',
   region: 'eu-west-1',
-  given: () => ({ cluster: 'shop', notify: 'ops@example.com' }),
+  given: () => ({ cluster: 'shop', notify: 'ops@example.com', config: configFile(JSON.stringify(REPORTING)) }),
 };
 const STRICT = {
   address: 'module.company',
@@ -368,6 +375,43 @@ test('the module is formatted', async () => {
   });
 });
 
+/** Leaves nothing in the folder but one call of the module for each set of inputs. */
+async function callOnly(calls) {
+  const source = './node_modules/davit/infra/aws';
+  const module = Object.fromEntries(
+    calls.map((inputs, index) => [`call${index}`, { source, cluster: 'shop', ...inputs }]),
+  );
+  for (const name of ['main.tf', 'company.tf', 'pooled.tf.json', 'terraform.tfvars.json', 'terraform.tfstate'])
+    rmSync(join(user.folder, name), { force: true });
+  writeFileSync(join(user.folder, 'calls.tf.json'), JSON.stringify({ module }, null, 2));
+  await user.tofu('get');
+}
+
+// Only planned: the provider waits for a minute after it has set a bucket's expiry.
+test('history_days gives the Serverless stack’s bucket and rights', async () => {
+  const key = ownArn('aws_kms_key');
+  await callOnly([{ history_days: 14, kms_key: key, tags: { team: 'platform' } }]);
+  expect(await user.tofu('plan', '-out=plan')).toMatchObject({ stderr: '' });
+  const { resource_changes } = JSON.parse((await user.tofu('show', '-json', 'plan')).stdout);
+  const planned = (address) => resource_changes.find((each) => each.address === `module.call0.${address}`).change.after;
+  const part = (name) => planned(`aws_s3_bucket${name}.history[0]`);
+
+  const params = readParams([], { cluster: 'shop', 'history-days': 14, 'kms-key': key });
+  const resolved = (value) => resolvedJson(value, { partition: 'aws', region: 'us-east-1', account: ACCOUNT });
+  const { HistoryBucket, HistoryBucketPolicy } = deploymentOf(params).resources;
+  const bucket = JSON.parse(resolved(HistoryBucket.Properties.BucketName));
+  expect(part('')).toMatchObject({ bucket, tags: { team: 'platform' } });
+  expect(canonical(part('_policy').policy)).toEqual(canonical(resolved(HistoryBucketPolicy.Properties.PolicyDocument)));
+  expect(part('_public_access_block')).toMatchObject({ block_public_policy: true, ignore_public_acls: true });
+  expect(part('_lifecycle_configuration').rule).toMatchObject([{ status: 'Enabled', expiration: [{ days: 14 }] }]);
+  expect(JSON.stringify(part('_server_side_encryption_configuration').rule)).toContain(key);
+  expect(planned('aws_lambda_function.function["reaper"]').environment[0].variables.DAVIT_HISTORY).toBe(
+    `s3://${bucket}`,
+  );
+  const { policy } = planned('aws_iam_role_policy.function["reaper"]');
+  expect(canonical(policy)).toEqual(canonical(resolved(policyOf('reaper', params))));
+});
+
 const MANY_SUBNETS = Array.from({ length: 200 }, (_, index) => `subnet-${index}abcdef0123456`);
 
 // A variable that fails its own check ends the plan before any precondition is looked at.
@@ -377,6 +421,7 @@ test.each(
       [{ settings: { spec: { 'dry-run': false }, 'dry-run': true } }, 'A setting is outside spec'],
       [{ kubeconfig_secret: '' }, 'For no kubeconfig_secret, give null'],
       [{ kms_key: 'alias/company' }, 'not an alias'],
+      [{ history_days: 0.5 }, 'a whole number of days'],
       [{ concurrency: 0 }, 'A function with 0 never runs'],
       [{ roles: { scaler: 'same', reaper: 'same' } }, 'a role of its own'],
       [{ pools: POOL }, 'Give a list of pools'],
@@ -388,6 +433,9 @@ test.each(
       [{ settings: { 'notification-webhook': 'https://hooks.example.test/x' } }, 'give webhook_secret'],
       [{ settings: { nodes: ['0:5:good', 'workers'] } }, 'takes MIN:MAX:NAME, not workers.'],
       [{ settings: { 'node-group-auto-discovery': 'asg:tag=a,=b, asg:tag=' } }, 'not asg:tag=a,=b or asg:tag=.'],
+      [{ settings: { 'prometheus-password': 'x' } }, 'give the setting prometheus-credentials-secret'],
+      [{ settings: { history: 'gs://acme' } }, 'Write the setting history as s3://'],
+      [{ settings: { history: 's3://acme' }, history_days: 7 }, 'Give history_days for'],
       [{ zip: 'absent.zip' }, 'There is no absent.zip'],
       [{ subnet: ['subnet-0a'] }, 'both subnet and security_groups'],
       [{ settings: { pools: JSON.stringify([POOL]) } }, 'With pools, set node_roles'],
@@ -396,14 +444,7 @@ test.each(
     ],
   }),
 )('a plan names each bad %s', async (_kind, faults) => {
-  const source = './node_modules/davit/infra/aws';
-  const module = Object.fromEntries(
-    faults.map(([inputs], index) => [`bad${index}`, { source, cluster: 'shop', ...inputs }]),
-  );
-  for (const name of ['main.tf', 'company.tf', 'pooled.tf.json', 'terraform.tfvars.json', 'terraform.tfstate'])
-    rmSync(join(user.folder, name), { force: true });
-  writeFileSync(join(user.folder, 'bad.tf.json'), JSON.stringify({ module }, null, 2));
-  await user.tofu('get');
+  await callOnly(faults.map(([inputs]) => inputs));
   const said = (await user.tofu('plan')).stderr.replaceAll(/\s+/g, ' ');
   for (const [, message] of faults) expect(said).toContain(message);
 });

@@ -4,9 +4,11 @@ import { cpSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:f
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
+import { S3 } from '@aws-sdk/client-s3';
 import { unzipSync } from 'fflate';
 import { loadAll } from 'js-yaml';
 import { afterAll, beforeAll, expect, test } from 'vitest';
+import { resolvedJson } from '../../infra/aws/cloudformation.ts';
 import { findProgram } from '../../scripts/tools.ts';
 import { useAccount } from '../clouds/aws/account.ts';
 import { EVENTS } from '../clouds/aws/events.ts';
@@ -44,7 +46,9 @@ async function serverless(args, params = [], cwd = ROOT) {
 /** Runs a function's zip as the template sets it up. */
 function invoke(name, events) {
   const { Properties } = Object.values(resources).find((each) => each.Properties?.Handler?.includes(name));
-  const env = { ...account.proxy.env, ...Properties.Environment.Variables, KUBECONFIG: cp.kubeconfig(name) };
+  const place = { partition: 'aws', region: 'us-east-1', account: '123456789012' };
+  const variables = JSON.parse(resolvedJson(Properties.Environment.Variables, place));
+  const env = { ...account.proxy.env, ...variables, KUBECONFIG: cp.kubeconfig(name) };
   const args = [
     RUNTIME,
     Properties.Handler.replace(/\.handler$/, '.js'),
@@ -66,7 +70,14 @@ beforeAll(async () => {
   const network = [`subnet=${SubnetId}`, `security-groups=${GroupId}`];
   await serverless(
     ['package', '--package', join(later, 'out')],
-    [...network, `webhook=${WEBHOOK}`, `config=${config}`, 'notify=ops@example.com', 'reaper-schedule=*/2 * * * 1-5'],
+    [
+      ...network,
+      'history-days=14',
+      `webhook=${WEBHOOK}`,
+      `config=${config}`,
+      'notify=ops@example.com',
+      'reaper-schedule=*/2 * * * 1-5',
+    ],
   );
   cpSync(join(later, 'out/serverless.yml'), join(later, 'serverless.yml'));
   // Without --package, which a later stage may forget.
@@ -83,7 +94,10 @@ afterAll(async () => {
 
 test('the webhook’s address is in the secret store, and neither it nor the cluster is in the zip', () => {
   const { Environment } = resources.ScalerLambdaFunction.Properties;
-  expect(Environment.Variables).toEqual({ SETTINGS_PARAMETERS: expect.stringContaining(',') });
+  expect(Environment.Variables).toEqual({
+    SETTINGS_PARAMETERS: expect.stringContaining(','),
+    DAVIT_HISTORY: expect.anything(),
+  });
   // moto's CloudFormation makes no secrets, so only the template can show this one.
   const parts = Object.values(resources).filter(({ Type }) => Type === 'AWS::SSM::Parameter');
   const settings = JSON.parse(Buffer.from(parts.map(({ Properties }) => Properties.Value).join(''), 'base64'));
@@ -162,6 +176,13 @@ test.each([
   const { Statement } = policies.find(({ PolicyName }) => PolicyName === name).PolicyDocument;
   const allowed = Statement.flatMap(({ Action }) => Action);
   expect(account.proxy.calls.filter(({ action }) => !allowed.includes(action))).toEqual([]);
+});
+
+test('the functions have recorded their runs in the bucket that the stack made', async () => {
+  const s3 = new S3(account.moto.clientConfig);
+  const { Name: Bucket } = (await s3.listBuckets({})).Buckets.find(({ Name }) => Name.endsWith('-us-east-1'));
+  const { Contents } = await s3.listObjectsV2({ Bucket });
+  expect(new Set(Contents.map(({ Key }) => Key.split('/')[0]))).toEqual(new Set(['records', 'summaries', 'trial']));
 });
 
 /** CloudWatch Logs, for which Davit itself needs no client. */

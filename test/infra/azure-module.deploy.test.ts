@@ -20,7 +20,19 @@ const released = releasedOn('azure');
 const upgraded = fromPlugin(released.params);
 const identityOf = (name) => [name, idOf(`ManagedIdentity/userAssignedIdentities/${name}`)];
 
+const CONTAINER = 'https://logs.blob.core.windows.net/davit';
+
 const { call } = await planCalls('azure', {
+  recording: fromPlugin({ 'history-days': '14', 'kms-key': KEY, 'prometheus-credential': 's3cr3t' }).variables,
+  reporting: {
+    ...PLACE,
+    watcher: true,
+    history_resource_group: 'logs',
+    settings: {
+      history: `${CONTAINER}/shop`,
+      'prometheus-credentials-secret': 'https://keys.vault.azure.net/secrets/token',
+    },
+  },
   plain: PLACE,
   upgraded: upgraded.variables,
   locked: fromPlugin({
@@ -156,6 +168,43 @@ test('tags, log retention, concurrency and the subnet reach all that takes them'
     ['2'],
     [`"${SUBNET}"`],
   ]);
+});
+
+test('history_days makes a private container with that expiry and the key, and the functions use it', () => {
+  const { all, outputs } = call('recording');
+  const account = all('azurerm_storage_account.this').history;
+  expect(account).toMatchObject({
+    allow_nested_items_to_be_public: false,
+    customer_managed_key: [{ key_vault_key_id: KEY }],
+  });
+  const [{ actions }] = all('azurerm_storage_management_policy.history')[0].rule;
+  expect(actions[0].base_blob[0].delete_after_days_since_modification_greater_than).toBe(14);
+  const url = `${account.primary_blob_endpoint}history`;
+  expect([outputs.history, appsOf('recording').reaper.app_settings.DAVIT_HISTORY]).toEqual([url, url]);
+  expect(all('azurerm_role_assignment.history').reaper.scope).toBe(
+    `${account.id}/blobServices/default/containers/history`,
+  );
+  expect(Object.keys(call('plain').resources).filter((address) => address.includes('history'))).toEqual([]);
+});
+
+test('in your own container the scaler and the reaper read and write, and delete nothing', () => {
+  const { all, outputs } = call('reporting');
+  const scope = `${ROOT}/resourceGroups/logs/providers/Microsoft.Storage/storageAccounts/logs/blobServices/default/containers/davit`;
+  expect(all('azurerm_role_assignment.history')).toEqual({
+    scaler: expect.objectContaining({ scope }),
+    reaper: expect.objectContaining({ scope }),
+  });
+  const [{ data_actions }] = all('azurerm_role_definition.history')[0].permissions;
+  expect(data_actions.map((action) => action.split('/containers/')[1])).toEqual(['blobs/read', 'blobs/write']);
+  expect(outputs.grants).toContainEqual({ identity: 'scaler', scope, data_actions });
+});
+
+test('the apps are told where Prometheus’s credential is, and those that push may read your own secret', () => {
+  const secret = call('recording').all('azurerm_key_vault_secret.prometheus')[0];
+  expect(appsOf('recording').scaler.app_settings.DAVIT_PROMETHEUS_CREDENTIALS_SECRET).toBe(secret.versionless_id);
+  expect(JSON.stringify(appsOf('recording'))).not.toContain('s3cr3t');
+  const readers = Object.keys(call('reporting').all('azurerm_role_assignment.vault'));
+  expect(readers).toEqual(['prometheus-reaper', 'prometheus-scaler']);
 });
 
 test('a provider for another subscription fails the plan', async () => {

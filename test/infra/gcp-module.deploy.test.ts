@@ -23,6 +23,8 @@ const COMPANY = {
   subnet: 'host/main/functions',
   watcher: 'true',
   webhook: 'https://example.com/s3cr3t',
+  'history-days': '14',
+  'prometheus-credential': 's3cr3t',
 };
 const spec = {
   'dry-run': false,
@@ -33,7 +35,10 @@ const spec = {
   'notification-webhook-secret': 'hook',
 };
 
+const REPORTING = { history: 'GS://acme-logs//davit/prod/', 'prometheus-credentials-secret': 'token' };
+
 const { call } = await planCalls('gcp', {
+  reporting: { ...PLACE, watcher: true, settings: REPORTING },
   plain: { ...PLACE, settings: { apiVersion: 'davit/v1', kind: 'Config', spec: null } },
   upgraded: upgraded.variables,
   company: prepare(COMPANY, {}).variables,
@@ -54,7 +59,7 @@ test('with three inputs and an empty config it is a dry run without the watcher,
   });
   expect(all('google_service_account.function').scaler.account_id).toBe(`${outputs.name}-scaler`);
   expect(boundBy(outputs.rbac)).toEqual({ subjects: users.map((user) => `User ${user}`), namespaces: ['kube-system'] });
-  expect(ofType('plain', /secret|bucket_config/)).toEqual([]);
+  expect(ofType('plain', /secret|bucket_config|history/)).toEqual([]);
 });
 
 test('no resource relies on the provider’s project or region', () => {
@@ -171,10 +176,52 @@ test('the functions are told where the webhook’s address is, may read it, and 
   expect(JSON.stringify(functionsOf('company'))).not.toContain('s3cr3t');
 });
 
+test('history_days makes a private bucket with that expiry and the key, and the functions use it', () => {
+  const { all, outputs } = call('company');
+  const bucket = all('google_storage_bucket.history')[0];
+  expect(bucket).toMatchObject({
+    public_access_prevention: 'enforced',
+    encryption: [{ default_kms_key_name: KEY }],
+    lifecycle_rule: [{ action: [{ type: 'Delete' }], condition: [{ age: 14 }] }],
+  });
+  expect(bucket.name.length).toBeLessThanOrEqual(63);
+  const url = `gs://${bucket.name}`;
+  expect([outputs.history, serviceOf('company').environment_variables.DAVIT_HISTORY]).toEqual([url, url]);
+  expect(all('google_storage_bucket_iam_member.history')['reaper-objectCreator'].bucket).toBe(bucket.name);
+});
+
+test('in your own bucket the scaler and the reaper write below the prefix, and delete only a dry run’s memory', () => {
+  const { all, outputs } = call('reporting');
+  const grants = Object.values(all('google_storage_bucket_iam_member.history'));
+  const keys = 'resource.name.startsWith("projects/_/buckets/acme-logs/objects/davit/prod/';
+  const of = (name) => grants.filter(({ member }) => member === `serviceAccount:${outputs.identities[name]}`);
+  expect(['scaler', 'reaper', 'watcher'].map((name) => of(name).length)).toEqual([3, 3, 0]);
+  expect(Object.fromEntries(of('reaper').map(({ role, condition }) => [role, condition[0].expression]))).toEqual({
+    'roles/storage.objectViewer': `resource.name == "projects/_/buckets/acme-logs" || ${keys}")`,
+    'roles/storage.objectCreator': `${keys}")`,
+    'roles/storage.objectUser': `${keys}trial/")`,
+  });
+  expect(outputs.grants.filter(({ scope }) => scope.endsWith('buckets/acme-logs'))).toHaveLength(6);
+  expect(all('google_storage_bucket.history')).toEqual({});
+});
+
+test('the functions that push may read Prometheus’s secret, whoever made it', () => {
+  const readers = call('reporting').all('google_secret_manager_secret_iam_member.reader');
+  expect(Object.keys(readers)).toEqual(['prometheus-reaper', 'prometheus-scaler']);
+  const { secret_id } = call('company').all('google_secret_manager_secret_iam_member.prometheus').scaler;
+  expect(serviceOf('company').environment_variables.DAVIT_PROMETHEUS_CREDENTIALS_SECRET).toBe(secret_id);
+});
+
 test('settings that would fail every run, or show a secret, fail the plan', async () => {
   const nodes = Array.from({ length: 2000 }, (_, index) => `0:5:group-number-${index}`);
   const settings = { 'dry-rnu': false, 'notification-webhook': 'https://example.com', nodes, pools: [POOL] };
-  const { errors } = await planCalls('gcp', { bad: { ...PLACE, settings } });
+  const { errors } = await planCalls('gcp', {
+    bad: { ...PLACE, settings },
+    folder: { ...PLACE, settings: { history: '/tmp/history', 'prometheus-password': 'x' } },
+    twice: { ...PLACE, history_days: 7, settings: { history: 'gs://acme' } },
+  });
+  for (const words of ['Write the setting history as gs://', 'Give prometheus_credential', 'Give history_days for'])
+    expect(errors.join()).toContain(words);
   expect(errors.join()).toMatch(/no setting dry-rnu.*Give webhook_secret.*pools works on AWS only.*over 30000 bytes/s);
 });
 

@@ -31,6 +31,33 @@ describe.each([
     else expect(deploy).toThrow('work on AWS only');
   });
 
+  const withSettings = (settings, given) => read({ config: configFile(JSON.stringify(settings)), ...given });
+
+  test('a history that the functions could not use stops the deployment', () => {
+    const buckets = { AWS: 's3://acme/a', Azure: 'https://acme.blob.core.windows.net/davit', Google: 'gs://acme' };
+    const { [cloud]: own, ...foreign } = buckets;
+    expect(withSettings({ history: own }).written.history).toBe(own);
+    for (const history of Object.values(foreign)) expect(() => withSettings({ history })).toThrow('names a bucket on');
+    expect(() => withSettings({ history: './history' })).toThrow('a function does not keep');
+    expect(() => withSettings({ history: `${own}?sig=s3cr3t` })).toThrow(/^(?!.*s3cr3t).*holds a query/);
+    expect(() => withSettings({ history: own }, { 'history-days': '7' })).toThrow('Give history-days for');
+    expect(() => read({ 'history-days': '7d' })).toThrow('a whole number from 1 to 3650');
+  });
+
+  test.each([
+    [{ 'prometheus-bearer-token': 's3cr3t', 'prometheus-credentials-secret': 'beaten' }, {}],
+    [{ 'prometheus-username': 'davit', 'prometheus-password': 's3cr3t' }, {}],
+    [{ 'prometheus-bearer-token': 'beaten' }, { 'prometheus-credential': 's3cr3t' }],
+  ])('Prometheus’s credential leaves the settings %j', (settings, given) => {
+    const params = withSettings(settings, given);
+    expect(params['prometheus-credential']).toBe('s3cr3t');
+    expect(JSON.stringify(params.written)).not.toMatch(/s3cr3t|beaten/);
+  });
+
+  test('a password without a user is not deployed as a token', () => {
+    expect(() => withSettings({ 'prometheus-password': 's3cr3t' })).toThrow('prometheus-username with');
+  });
+
   test('the common parameters are taken as typed', () => {
     const webhook = 'https://hooks.example.com/a?b=c';
     const given = { webhook, memory: '4096', watcher: 'false', 'scaler-schedule': '*/5 * * * *' };

@@ -43,12 +43,15 @@ const LACKING = {
 const IAM_PREFIXES = { monitoring: 'cloudwatch' };
 const PATHS = { '/node-groups/': 'DescribeNodegroup', '/clusters/': 'DescribeCluster', '/invocations': 'Invoke' };
 
+/** The SDK names an object's call in the query. IAM knows a list by another name. */
+const s3ActionOf = (url) => (url.includes('list-type=2') ? 'ListBucket' : /[?&]x-id=(\w+)/.exec(url)?.[1]);
+
 function callOf({ headers, url }, body) {
   const [, signed] = /\/([\w-]+)\/aws4_request/.exec(headers.authorization) ?? [];
   const isJson = headers['content-type']?.includes('json');
   const input = isJson ? JSON.parse(String(body) || '{}') : Object.fromEntries(new URLSearchParams(String(body)));
   const byPath = Object.entries(PATHS).find(([part]) => url.includes(part))?.[1];
-  const name = input.Action ?? headers['x-amz-target']?.split('.').at(-1) ?? byPath;
+  const name = input.Action ?? headers['x-amz-target']?.split('.').at(-1) ?? byPath ?? s3ActionOf(url);
   const service = IAM_PREFIXES[signed] ?? signed;
   return { service, name, action: `${service}:${name}`, input, url, body, authorization: headers.authorization };
 }
@@ -69,7 +72,8 @@ export async function startAwsProxy(moto) {
       const sent = changed ? String(new URLSearchParams(changed)) : body.length > 0 ? body : undefined;
       const reply = await fetch(moto.url + request.url, { method: request.method, headers, body: sent });
       const kept = [...reply.headers].filter(([name]) => /^(content-type|x-amzn-)/.test(name));
-      return { status: reply.status, headers: Object.fromEntries(kept), body: await reply.text() };
+      const content = call.service === 's3' ? await reply.bytes() : await reply.text();
+      return { status: reply.status, headers: Object.fromEntries(kept), body: content };
     };
     const reply =
       (await proxy.on.any?.(call, forward)) ?? (await proxy.on[call.name]?.(call, forward)) ?? (await forward());

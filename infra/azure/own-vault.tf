@@ -1,8 +1,11 @@
-# Given the webhook's address itself, the module keeps it in a vault of its own.
+# Given the webhook's address or Prometheus's credential itself, the module keeps it in a vault of its own.
 
 locals {
-  own_vaults       = local.has_own_webhook ? 1 : 0
-  webhook_settings = { for secret in azurerm_key_vault_secret.webhook : "DAVIT_NOTIFICATION_WEBHOOK_SECRET" => secret.versionless_id }
+  own_vaults = local.has_own_secrets ? 1 : 0
+  secret_settings = merge(
+    { for secret in azurerm_key_vault_secret.webhook : "DAVIT_NOTIFICATION_WEBHOOK_SECRET" => secret.versionless_id },
+    { for secret in azurerm_key_vault_secret.prometheus : "DAVIT_PROMETHEUS_CREDENTIALS_SECRET" => secret.versionless_id },
+  )
 }
 
 data "azurerm_client_config" "deployer" {
@@ -37,8 +40,15 @@ resource "azurerm_key_vault" "webhook" {
 }
 
 resource "azurerm_key_vault_secret" "webhook" {
-  count        = local.own_vaults
+  count        = local.has_own_webhook ? 1 : 0
   name         = "webhook"
   key_vault_id = azurerm_key_vault.webhook[0].id
   value        = var.webhook
+}
+
+resource "azurerm_key_vault_secret" "prometheus" {
+  count        = local.has_own_credential ? 1 : 0
+  name         = "prometheus"
+  key_vault_id = azurerm_key_vault.webhook[0].id
+  value        = var.prometheus_credential
 }
