@@ -14,6 +14,7 @@ const summaryShape = z.looseObject({
   role: z.enum(['scaler', 'reaper']),
   dryRun: z.boolean(),
   davitVersion: z.string(),
+  previousRecordAt: z.iso.datetime().optional().catch(undefined),
   totals: z.looseObject({ nodes: z.number(), pendingPods: z.number() }),
   entries: z.array(z.looseObject({ subject: z.string(), kind: z.string(), reason: z.string(), message: z.string() })),
 });

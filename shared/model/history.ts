@@ -39,6 +39,8 @@ export interface RunSummary {
   readonly dryRun: boolean;
   /** Of the Davit that ran. */
   readonly davitVersion: string;
+  /** Of the scaler: the `at` of the last run before it that left a record. It shows when a record has been lost. */
+  readonly previousRecordAt?: string;
   readonly totals: Totals;
   readonly entries: readonly HistoryEntry[];
 }

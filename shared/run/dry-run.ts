@@ -4,10 +4,10 @@ import { plan } from '../planning/plan.ts';
 import { type Finishing, finish } from './finish.ts';
 import { compare } from './history/differences.ts';
 import { Outbox } from './history/outbox.ts';
-import { asIfLive, readersFor, recallTrial, trialMemory } from './history/trial.ts';
+import { asIfLive, readersFor, recallTrial, trialMemory, withoutOthersDrains } from './history/trial.ts';
 import { observeAll } from './observe.ts';
 import type { Ports } from './ports.ts';
-import { type DryStatus, type Report, reportDryRun } from './report/report.ts';
+import { type DryStatus, orWarn, type Report, reportDryRun } from './report/report.ts';
 
 /** Observes, plans and logs. With a history it is a trial, which keeps its memory there. */
 export async function dryRun(
@@ -33,8 +33,13 @@ export async function dryRun(
     // The trial's counters are in the store that is down, and others must not stand in for them.
     return outbox ? { run: report.run } : report;
   }
-  const { differences, nodes = {}, groups = {} } = role === 'scaler' ? compare(input, decision.plan, trial) : {};
-  const report = reportDryRun({ ...finished, differences }, trial.status, took(), ports);
+  const comparison =
+    role === 'scaler'
+      ? orWarn('compare with the other autoscaler', ports.telemetry, () => compare(input, decision.plan, trial))
+      : undefined;
+  const { differences, nodes = {}, groups = {} } = comparison ?? {};
+  const result = withoutOthersDrains(finished.result, snapshot);
+  const report = reportDryRun({ ...finished, result, differences }, trial.status, took(), ports);
   const next = { at: now, memory: trialMemory(decision.memory), status: report.status, nodes, groups };
   outbox.add(trialKey(role), sealTrial(next));
   return report;

@@ -100,6 +100,28 @@ describe('differences', () => {
     ]);
   });
 
+  it('does not tell of the other autoscaler’s drain as one that Davit would have made', async () => {
+    const { world, play, history, logs } = await idle();
+    await play(2);
+    const busy = [...world.cluster.nodes.values()].find((node) => node !== emptyNode(world));
+    world.cluster.setMarks(busy, { draining: world.now });
+    await play(15);
+    const { entries, records } = await readHistory(history);
+    expect(entries.filter(({ kind }) => kind === 'action')).toEqual([]);
+    expect(logs.filter(({ message }) => message.startsWith('Dry run: would'))).toEqual([]);
+    for (const record of await records()) expect(plannedAgain(record)).toEqual(record.plans.map(({ plan }) => plan));
+  });
+
+  it('gives the other autoscaler its three minutes anew after a gap', async () => {
+    const { world, play, differences } = await trial({ groups: [SMALL], apps: web(2) });
+    await play(1);
+    await world.advance(30 * MINUTE);
+    await play(3);
+    expect(await differences()).toEqual([]);
+    await play(1);
+    expect(await differences()).toMatchObject([{ reason: 'WouldHaveScaledUp' }]);
+  });
+
   it('has a scale-up that nobody made', async () => {
     const { play, differences } = await trial({ groups: [SMALL], apps: web(3) });
     await play(10);

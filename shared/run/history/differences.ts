@@ -2,12 +2,12 @@
 
 import type { Trial, Wish } from '../../history/trial.ts';
 import type { HistoryEntry } from '../../model/history.ts';
-import { hasMark, type Node } from '../../model/node.ts';
 import { countsTowardTarget, instanceKey, type NodeGroup, unfilledOf } from '../../model/node-group.ts';
 import type { NodeVerdict, Plan } from '../../model/plan.ts';
 import { count, listOf, money, sentences } from '../../model/text.ts';
 import { formatDuration, formatInstant, type Instant, MINUTE, type Millis } from '../../model/time.ts';
 import { plan as planFrom } from '../../planning/plan.ts';
+import { isLeaving } from '../../planning/state/health.ts';
 import type { PlanInput } from '../../planning/state/input.ts';
 import { podSentence } from '../report/sentences.ts';
 import { earlierOf, marksAfter } from './trial.ts';
@@ -36,8 +36,6 @@ function renew(wish: Wish | undefined, now: Instant, leeway: Millis, tell: (sinc
   tell(`${formatInstant(since)}, ${formatDuration(now - since)} ago`);
   return { since, isTold: true };
 }
-
-const isLeaving = (node: Node): boolean => hasMark(node, 'draining') || hasMark(node, 'deleting');
 
 function compareNodes({ snapshot, now }: PlanInput, plan: Plan, trial: Trial, found: HistoryEntry[]): Trial['nodes'] {
   const verdicts = new Map(plan.nodes.map((verdict) => [verdict.node, verdict]));
@@ -145,7 +143,8 @@ function compareGroups({ snapshot, now }: PlanInput, plan: Plan, trial: Trial, f
       found.push(difference(`group/${name}`, name, 'WouldHaveScaledUp', message));
     };
     const earlier = trial.groups[name];
-    const wish = earlier?.target === targetSize ? earlier.growth : undefined;
+    // After a gap, the pods that wait may be others that have only just come.
+    const wish = earlier?.target === targetSize && now - trial.at <= LONGEST_GAP ? earlier.growth : undefined;
     return [name, { target: targetSize, growth: vms ? renew(wish, now, GROWTH_LEEWAY, tell) : undefined }];
   });
   return Object.fromEntries(groups);

@@ -62,7 +62,7 @@ export class Outbox {
       });
     } catch (error) {
       const why = this.#rest(error, now, signal).replace(/\.?$/, '.');
-      throw new Error(`${why} A later run of this process sends the ${count(this.#unsent.size, 'object')} again.`);
+      throw new Error(`${why} If this process runs again, it sends the ${count(this.#unsent.size, 'object')} then.`);
     }
   }
 }

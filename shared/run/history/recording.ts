@@ -48,8 +48,14 @@ export function recordingOf(run: FinishedRun, earlier: StatusData = {}): Recordi
   const isWhole = hasNews || (hasPods && isDue('recorded-at', RECORD_EVERY));
   const kept = { [`${role}-recorded`]: changes.text };
   if (!isWhole && !isDue('summarized-at', SUMMARY_EVERY)) return { kept };
-  const times = { 'summarized-at': result.now, ...(isWhole && hasPods && { 'recorded-at': result.now }) };
-  return { kept: { ...kept, ...(role === 'scaler' && times) }, summary: summaryOf(run, entries), isWhole };
+  const summary = summaryOf(run, entries);
+  if (role === 'reaper') return { kept, summary, isWhole };
+  const times = {
+    'summarized-at': summary.at,
+    ...(isWhole && { 'last-record-at': summary.at }),
+    ...(isWhole && hasPods && { 'recorded-at': summary.at }),
+  };
+  return { kept: { ...kept, ...times }, summary: { ...summary, previousRecordAt: earlier['last-record-at'] }, isWhole };
 }
 
 /** The dear part, for when the Lease is free. */

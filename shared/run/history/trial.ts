@@ -3,8 +3,10 @@
 import { openTrial, type Trial, trialKey } from '../../history/trial.ts';
 import { type Memory, withGroupMemory } from '../../model/memory.ts';
 import { MARKS, markTaints, type Node } from '../../model/node.ts';
-import type { Plan, Role } from '../../model/plan.ts';
+import type { Plan, Role, RunResult } from '../../model/plan.ts';
+import type { Snapshot } from '../../model/snapshot.ts';
 import type { Instant } from '../../model/time.ts';
+import { isLeaving } from '../../planning/state/health.ts';
 import { memoryText } from '../memory-text.ts';
 import type { Look, Readers } from '../observe.ts';
 import type { Ports } from '../ports.ts';
@@ -51,6 +53,13 @@ export function asIfLive(look: Look, trial: Trial): Look {
     .reduce((so, { name }) => withGroupMemory(so, name, { grewAt: now }), look.memory);
   const nodes = snapshot.nodes.map((node) => withOwnMark(node, trial));
   return { ...look, snapshot: { ...snapshot, nodes }, memory, recalled: { ...look.recalled, memory } };
+}
+
+/** A plan carries on any drain that it finds. A trial begins none, so that one is not what Davit would have done. */
+export function withoutOthersDrains(result: RunResult, { nodes }: Snapshot): RunResult {
+  const leaving = new Set(nodes.filter(isLeaving).map(({ name }) => name));
+  const isOwn = ({ node }: { node: string }): boolean => !leaving.has(node);
+  return { ...result, remove: result.remove.filter(isOwn), restore: result.restore.filter(isOwn) };
 }
 
 export function marksAfter(plan: Plan, trial: Trial, now: Instant): (node: Node) => Instant | undefined {

@@ -12,7 +12,7 @@ import type { FinishedRun, StatusData } from './finished-run.ts';
 import { Journal } from './journal.ts';
 import { decisionLines } from './log-lines.ts';
 import { notificationOf } from './notifications.ts';
-import { statusData } from './status.ts';
+import { fitted, statusData } from './status.ts';
 
 /** A dry run may not store its status in the cluster, so a warm function keeps it here. */
 export type DryStatus = Map<FinishedRun['role'], StatusData>;
@@ -40,18 +40,31 @@ export const warnOf =
     return undefined;
   };
 
+/** For what a run can do without. A fault in it must cost neither the run nor its log lines. */
+export function orWarn<Value>(what: string, telemetry: Telemetry, work: () => Value): Value | undefined {
+  try {
+    return work();
+  } catch (error) {
+    return warnOf(what, telemetry)(error);
+  }
+}
+
+const closingsOrNone = (run: FinishedRun, earlier: StatusData | undefined, { telemetry }: Ports) =>
+  orWarn('make the closing records', telemetry, () => closingsOf(run, earlier)) ?? { closings: [], kept: {} };
+
 /** All that a run has to say, and the status that notes it as said. */
 function draftOf(run: FinishedRun, earlier: StatusData | undefined, took: Millis, ports: Ports): Draft {
   const journal = new Journal(earlier?.[`${run.role}-journal`], run.now);
+  const { history, metrics, telemetry } = ports;
   const isLive = !run.result.dryRun;
   const lines = decisionLines(run, journal);
   const events = isLive ? eventsOf(run, journal) : [];
   const notification = isLive && ports.notifier ? notificationOf(run, journal) : undefined;
-  const recording = ports.history && recordingOf(run, earlier);
+  const recording = history && orWarn('record the run in the history', telemetry, () => recordingOf(run, earlier));
   const status = {
     ...(isLive ? statusData(run, earlier ?? {}) : earlier),
     ...recording?.kept,
-    ...(ports.metrics && countersAfter(run, earlier, took)),
+    ...(metrics && orWarn('count for the metrics', telemetry, () => countersAfter(run, earlier, took))),
     [`${run.role}-journal`]: journal.text,
   };
   return { run, recording, status, lines, events, notification };
@@ -59,7 +72,7 @@ function draftOf(run: FinishedRun, earlier: StatusData | undefined, took: Millis
 
 /** It only logs. The caller keeps the status. */
 export function reportDryRun(given: FinishedRun, earlier: StatusData, took: Millis, ports: Ports): Draft {
-  const { closings, kept } = closingsOf(given, earlier);
+  const { closings, kept } = closingsOrNone(given, earlier, ports);
   const draft = draftOf({ ...given, closings }, earlier, took, ports);
   for (const line of draft.lines) ports.telemetry.log(line);
   return { ...draft, status: { ...draft.status, ...kept } };
@@ -99,9 +112,9 @@ export async function reportLiveRun(
   const stored = await ports.cluster.status
     .read(signal)
     .then((found) => found ?? { value: {}, version: undefined }, warnOf('read the status ConfigMap', ports.telemetry));
-  const { closings, kept } = closingsOf(given, stored?.value);
+  const { closings, kept } = closingsOrNone(given, stored?.value, ports);
   const draft = draftOf({ ...given, closings }, stored?.value, took, ports);
-  const storing = store({ ...draft.status, ...kept }, stored?.version, ports, signal);
+  const storing = store(fitted({ ...draft.status, ...kept }), stored?.version, ports, signal);
   // While the old status stands, a later run finds the same closing records, and each is to be told once.
   const told = closings.length === 0 || (await storing) ? draft : draftOf(given, stored?.value, took, ports);
   const [status] = await Promise.all([storing, tell(told, ports, signal)]);

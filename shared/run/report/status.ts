@@ -2,8 +2,9 @@ import { dump } from 'js-yaml';
 import * as z from 'zod';
 import { writeSettings } from '../../model/settings/settings.ts';
 import { VERSION } from '../../model/version.ts';
+import { SPELLS_KEY } from '../closings/spell-store.ts';
 import { type Condition, clusterStatus } from './cluster-status.ts';
-import type { FinishedRun } from './finished-run.ts';
+import type { FinishedRun, StatusData } from './finished-run.ts';
 import { readStoredMap } from './stored-map.ts';
 
 /** A condition's status, and when that last changed. */
@@ -20,6 +21,19 @@ function runRecord(run: FinishedRun, earlier: Readonly<Record<string, string>>):
     [`${role}-ran-by`]: byCommand ? 'command' : 'deployment',
     ...(role === 'scaler' && { version: VERSION, settings: toYaml(writeSettings(settings)) }),
   };
+}
+
+/** The API server refuses a ConfigMap of more than 1 MiB. */
+const MOST_BYTES = 1_000_000;
+/** Least missed first. Without the first two, more runs are recorded; without the last, some waits get no closing record. */
+const DISPENSABLE = ['reaper-recorded', 'scaler-recorded', SPELLS_KEY];
+
+/** Each part has its own bound, but a large cluster in trouble can reach several at once. */
+export function fitted(data: StatusData): StatusData {
+  const kept = { ...data };
+  for (const key of DISPENSABLE)
+    if (Buffer.byteLength(Object.entries(kept).flat().join('')) > MOST_BYTES) delete kept[key];
+  return kept;
 }
 
 /** The status ConfigMap's data after this run. */
