@@ -1,4 +1,3 @@
-import type { Closing } from '../../shared/model/closing.ts';
 // The answers of `davit why` that need the history.
 
 import { LONGEST_SILENCE } from '../../shared/explain/history/course.ts';
@@ -8,6 +7,7 @@ import { type Explanation, NOTHING } from '../../shared/explain/why/explanation.
 import { parseSubject, resolve, type Subject } from '../../shared/explain/why/subject.ts';
 import { asGone } from '../../shared/explain/why/then.ts';
 import type { Archive } from '../../shared/history/archive.ts';
+import type { Closing } from '../../shared/model/closing.ts';
 import { InputError } from '../../shared/model/errors.ts';
 import type { Pod } from '../../shared/model/pod.ts';
 import { count, sentences } from '../../shared/model/text.ts';
@@ -87,16 +87,25 @@ export async function answerAt(
   const { explanation, reached } = present
     ? { explanation: withCaveat(await withWaits(present), damageIn(lookback)) }
     : await answerForGone(subject, lookback);
+  const lostAt = await lookback.lostRecordAt(until);
+  const lost = lostAt && `The record of the run at ${lostAt} is not in the store, so this answer may be out of date.`;
   if (!explanation) {
     const missing = `the history has no ${spell(subject)} up to ${time} (${describeSearch(reached)}).`;
     throw new InputError(
-      sentences(missing, (subject.kind === 'pod' || isWorkload(subject.kind)) && UNSEEN, damageIn(lookback), reading),
+      sentences(
+        missing,
+        (subject.kind === 'pod' || isWorkload(subject.kind)) && UNSEEN,
+        lost,
+        damageIn(lookback),
+        reading,
+      ),
     );
   }
   const lastRun = lookback.runs.findLast(({ role }) => role === 'scaler')?.at ?? until;
   const silence = `The scaler recorded nothing between ${formatInstant(lastRun)} and ${time}, so it may not have run.`;
   return withCaveat(
     explanation,
+    lost,
     until - lastRun > LONGEST_SILENCE && silence,
     reading && `${reading} It ends at ${time}.`,
   );
@@ -128,7 +137,7 @@ export async function withSpells(
   const own = new Set(pods.map(({ id }) => `pod/${id}`));
   const runs = await archive.runs(since, Math.min(until, since + 7 * DAY), signal);
   let hasWaited = false;
-  const recorded = runs.filter(({ role, hasRecord }) => role === 'scaler' && hasRecord);
+  const recorded = runs.filter(({ role }) => role === 'scaler');
   for await (const { entries, reached } of batchesAbout(archive, recorded, subject, signal)) {
     const theirs = entries.filter((entry) => subjectsOf(entry).some((each) => own.has(each)));
     const spells = theirs.filter(({ closing }) => closing?.kind === 'PendingSpell' && !isOfNamesake(closing, pods));

@@ -1,12 +1,12 @@
-import type { PastEntry, Topic } from '../../shared/explain/history/entries.ts';
-import { entriesAbout, entriesIn } from '../../shared/explain/history/entries.ts';
+import { LONGEST_SILENCE } from '../../shared/explain/history/course.ts';
+import { entriesAbout, entriesIn, type PastEntry, type Topic } from '../../shared/explain/history/entries.ts';
 import type { Explanation } from '../../shared/explain/why/explanation.ts';
 import type { Subject } from '../../shared/explain/why/subject.ts';
 import { explainRecord, type Recollection } from '../../shared/explain/why/then.ts';
 import type { Archive, RunRef } from '../../shared/history/archive.ts';
 import { InputError } from '../../shared/model/errors.ts';
 import type { Pod } from '../../shared/model/pod.ts';
-import { DAY, type Instant } from '../../shared/model/time.ts';
+import { DAY, formatInstant, type Instant } from '../../shared/model/time.ts';
 
 /** A record can be a megabyte, and a summary is small. */
 const MOST_RECORDS = 24;
@@ -14,7 +14,9 @@ const MOST_SUMMARIES = 2000;
 const BATCH = 64;
 const REACH = 30 * DAY;
 
-/** Entries about a topic, a batch of runs at a time and in their order. Only a run with a record has any. */
+const isScaler = ({ role }: RunRef): boolean => role === 'scaler';
+
+/** Entries about a topic, a batch of runs at a time and in their order. */
 export async function* batchesAbout(
   archive: Archive,
   runs: readonly RunRef[],
@@ -92,9 +94,24 @@ export class Lookback {
     return this.#sighting(subject, this.#records.length - 1);
   }
 
+  /**
+   * When a record was lost that would have been the latest. The summaries on either side of `until` tell: each names
+   * the record before it, and one with entries had a record of its own.
+   */
+  async lostRecordAt(until: Instant): Promise<string | undefined> {
+    const later = await this.#archive.runs(until + 1, until + LONGEST_SILENCE, this.#signal);
+    const around = [this.runs.findLast(isScaler), later.find(isScaler)].filter((run) => run !== undefined);
+    const { summaries } = await this.#archive.summaries(around, this.#signal);
+    const latest = formatInstant(this.#records.at(-1)?.at ?? 0);
+    return summaries
+      .flatMap(({ at, previousRecordAt, entries }) => [previousRecordAt, entries.length > 0 ? at : undefined])
+      .findLast((at) => at !== undefined && at > latest && Date.parse(at) <= until);
+  }
+
   /** The latest entries about a subject, oldest first, and how far back the search went. */
   async lastEntries(subject: Subject): Promise<{ entries: PastEntry[]; reached?: Instant }> {
-    const newestFirst = this.runs.filter(({ hasRecord }) => hasRecord).reverse();
+    // A store may have taken a run's summary and not its record.
+    const newestFirst = this.runs.toReversed();
     let [entries, reached]: [PastEntry[], Instant?] = [[]];
     for await (const batch of batchesAbout(this.#archive, newestFirst, subject, this.#signal)) {
       // The batch before the first that tells of it may hold the beginning of that story.

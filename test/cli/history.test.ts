@@ -14,7 +14,7 @@ import { settingsSchema } from '../../shared/model/settings/settings.ts';
 import { formatInstant, MINUTE } from '../../shared/model/time.ts';
 import { observeAll } from '../../shared/run/observe.ts';
 import { instantCarrier } from '../../shared/simulation/calls.ts';
-import { pod } from '../support/documents.ts';
+import { group, pod } from '../support/documents.ts';
 import { readHistory, storeInMemory } from '../support/history.ts';
 import { simulate } from '../support/simulation.ts';
 import { runDavit } from './run-davit.ts';
@@ -158,6 +158,17 @@ describe('why --at', () => {
     expect(replay.notes).toContainEqual(expect.stringContaining('did not read the running pods'));
   });
 
+  test('says when the record that would have answered is lost', async () => {
+    const { at, runId } = runThat('mark');
+    const line = `why node/${spare} --at 2026-01-15T12:17Z`;
+    expect((await jsonOf(line)).caveat).toBeUndefined();
+    for (const shelf of ['records/', '']) {
+      const left = [...store.objects].filter(([key]) => !(key.startsWith(shelf) && key.includes(`-${runId}.`)));
+      const { caveat } = await jsonOf(line, { env: await saved(`lost-${shelf}`, left) });
+      expect(caveat).toContain(`The record of the run at ${at} is not in the store`);
+    }
+  });
+
   test('a deployed function answers it without the cluster, and says when the scaler was silent', async () => {
     const asked = { settings: settingsSchema.parse({}), history: store };
     expect(await answerWhy({ why: 'group/w', at: '2026-01-15T15:00:00Z' }, asked, signal)).toMatchObject({
@@ -209,6 +220,12 @@ describe('why, now', () => {
     expect(answer).toMatchObject({ reason: 'Unneeded', recorded: { runId: runThat('remove').runId } });
     expect(answer.conclusion).toMatch(/^Node \S+ is gone\..*10m/);
     expect(answer.conclusion).toContain(providerID);
+  });
+
+  test('the cause is told from the summary where the record is lost', async () => {
+    const { runId } = runThat('remove');
+    const left = [...store.objects].filter(([key]) => !(key.startsWith('records/') && key.includes(`-${runId}.`)));
+    expect((await why('node', spare, storeInMemory(new Map(left)))).conclusion).toContain(providerID);
   });
 
   test.each([
@@ -263,6 +280,21 @@ describe('replay', () => {
       /No longer planned\n {2}Remove .*Unneeded for 10m of 30m/s,
     );
     expect((await jsonOf(`${line} 5m`)).replay.dropped).toEqual([]);
+  });
+
+  test('says that a record cannot show a setting under which the run would have read more', async () => {
+    const notesOf = async (flag) => (await jsonOf(`replay ${runThat('remove').runId} ${flag}`)).replay.notes.join();
+    expect(await notesOf('--surge-before-eviction')).toContain('reads other things under surge-before-eviction');
+    expect(await notesOf('--consolidate')).not.toContain('reads other things');
+  });
+
+  test('neither it nor plan prints a secret as a setting that was tried', async () => {
+    const flags = '--consolidate --prometheus-bearer-token hush --notification-webhook https://hooks.example/hush';
+    for (const command of [`replay ${runThat('remove').runId}`, 'plan -']) {
+      const { stdout } = await runDavit(`${command} ${flags}`, { env, input: JSON.stringify(group('w')) });
+      expect(stdout).toContain('The setting consolidate is true');
+      expect(stdout).not.toContain('hush');
+    }
   });
 
   test('what-if flags and bounds apply, within the recorded settings', async () => {

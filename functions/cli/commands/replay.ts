@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { recordedSettings } from '../../../shared/explain/history/recorded.ts';
 import { type Replayed, replay } from '../../../shared/explain/history/replay.ts';
 import { renderPlan } from '../../../shared/explain/terminal/plan.ts';
-import type { Scenario } from '../../../shared/explain/what-if/what-if.ts';
+import { isOutlet, type Scenario } from '../../../shared/explain/what-if/what-if.ts';
 import { additionsFrom } from '../../../shared/input/additions.ts';
 import { readDocuments } from '../../../shared/input/files.ts';
 import { optIn } from '../../../shared/input/opt-in.ts';
@@ -21,7 +21,9 @@ import { printJson, styleOf } from '../terminal.ts';
 import { type WhatIfFlags, withWhatIf } from '../what-if-flags.ts';
 
 /** These lead to the record, and are not tried on it. */
-const WAY_THERE = [...WHEREABOUTS, 'history', 'namespace', 'kubeconfig-secret', 'gcp-private-endpoint'];
+const WAY_THERE = [...WHEREABOUTS, 'namespace', 'kubeconfig-secret', 'gcp-private-endpoint'];
+
+const isTried = (name: string): boolean => !WAY_THERE.includes(name) && !isOutlet(name);
 
 async function recordOf(runId: string, { archive, place }: Place, signal: AbortSignal): Promise<RunRecord> {
   const run = runId ? await archive.find(runId, signal) : undefined;
@@ -34,7 +36,7 @@ async function recordOf(runId: string, { archive, place }: Place, signal: AbortS
 
 /** Only flags change the recorded settings. This machine's variables and config file would do so unseen. */
 function replayWith(record: RunRecord, scenario: Scenario, { flags = {} }: LocalSources): Replayed {
-  const given = Object.entries(flags).filter(([name, value]) => value !== undefined && !WAY_THERE.includes(name));
+  const given = Object.entries(flags).filter(([name, value]) => value !== undefined && isTried(name));
   if (given.length === 0) return replay(record, Object.values(scenario).some(Boolean) ? scenario : undefined);
   const settings = loadSettings({ env: {}, config: recordedSettings(record).known, flags: Object.fromEntries(given) });
   const written = given.map(([name, value]) => `${name} is ${value}`);
@@ -64,7 +66,7 @@ export const addReplay: AddCommand = (program, context) => {
       const record = await readHistory(local, context, (place, signal) => recordOf(runId.trim(), place, signal));
       const scenario = { additions, withoutNodes: withoutNode, withoutZones: withoutZone };
       const { plans, ...rest } = replayWith(record, scenario, local);
-      const unused = Object.keys(writtenSettings({ ...local, flags: {} })).filter((name) => !WAY_THERE.includes(name));
+      const unused = Object.keys(writtenSettings({ ...local, flags: {} })).filter(isTried);
       if (local.configFile && unused.length > 0)
         context.stderr.write(`warning: --config only leads to the history; to try ${listOf(unused)}, give flags\n`);
       const plan = planOfRun(plans.map((each) => ({ plan: each })));

@@ -95,12 +95,26 @@ function compare(recorded: readonly Plan[], made: readonly Plan[]): Pick<Replay,
   };
 }
 
+/** What a run reads depends on these, and a record holds only what was read. */
+const SHAPE_THE_VIEW = [
+  'node-group-auto-discovery',
+  'pools',
+  'choose-zones',
+  'surge-before-eviction',
+  'enable-provisioning-requests',
+] as const;
+
 /** What one run's view cannot say about a scenario. */
-function limitsOf({ summary, plans }: RunRecord, { additions, tried }: Scenario): string[] {
+function limitsOf(record: RunRecord, { additions, tried }: Scenario): string[] {
+  const { summary, plans } = record;
+  const { settings } = recordedInput(record, plans[0]);
+  const unseen = SHAPE_THE_VIEW.filter((name) => tried && !isDeepStrictEqual(tried.settings[name], settings[name]));
   const [{ snapshot }] = plans;
   const leaving = snapshot.nodes.filter((node) => hasMark(node, 'draining') || hasMark(node, 'deleting'));
   const names = leaving.map(({ name }) => name);
   return [
+    unseen.length > 0 &&
+      `A run reads other things under ${listOf(unseen)}, and the record holds only what this one read, so the plan may not show the effect. \`davit plan\` with the same flags shows it for the present.`,
     plans.length > 1 &&
       `The run planned ${plans.length} times. Only its first plan is tried, as the others follow from what the cloud answered to it.`,
     summary.role === 'reaper' && 'This was a run of the reaper, which neither scales up nor scales down.',

@@ -1,6 +1,8 @@
 import type { Additions } from '../../model/additions.ts';
 import type { Plan } from '../../model/plan.ts';
 import { GENERAL_SETTINGS } from '../../model/settings/general.ts';
+import { HISTORY_SETTINGS } from '../../model/settings/history.ts';
+import { PROMETHEUS_SETTINGS } from '../../model/settings/prometheus.ts';
 import type { Settings } from '../../model/settings/settings.ts';
 import { plan } from '../../planning/plan.ts';
 import type { PlanInput } from '../../planning/state/input.ts';
@@ -31,8 +33,13 @@ export interface WhatIf {
   readonly podsWithoutNode: { readonly plain: number; readonly whatIf: number };
 }
 
+/** These say where runs are reported, and shape no plan. A secret among them must not be printed as a setting tried. */
+export const isOutlet = (setting: string): boolean =>
+  setting.startsWith('notification-') ||
+  [HISTORY_SETTINGS, PROMETHEUS_SETTINGS].some((each) => Object.hasOwn(each, setting));
+
 /** The general settings say which cluster is meant and what it costs, so both plans share them. */
-export const canBeTried = (setting: string): boolean => !Object.hasOwn(GENERAL_SETTINGS, setting);
+export const canBeTried = (setting: string): boolean => !Object.hasOwn(GENERAL_SETTINGS, setting) && !isOutlet(setting);
 
 function stage(input: PlanInput, { additions, withoutNodes = [], withoutZones = [], tried }: Scenario): Changed {
   const steps: ((before: PlanInput) => Changed)[] = [
