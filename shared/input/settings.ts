@@ -70,4 +70,9 @@ export function writtenSettings({ flags = {}, env, configFile, config = {} }: Se
   };
 }
 
-export const loadSettings = (sources: SettingSources): Settings => settingsSchema.parse(writtenSettings(sources));
+export function loadSettings(sources: SettingSources): Settings {
+  const written = writtenSettings(sources);
+  // The default of consolidate-empty-after must not cut short a wait that the user has chosen.
+  const emptyAfter = written['consolidate-empty-after'] ?? written['scale-down-unneeded-time'];
+  return settingsSchema.parse({ ...written, 'consolidate-empty-after': emptyAfter });
+}

@@ -17,7 +17,7 @@ export const READINESS_SETTINGS = {
   'extra-nodes-per-growth': setting(
     integer(0, MOST_GROUP_SIZE),
     0,
-    'Nodes to add on top whenever pods make a group grow.',
+    'How many spare nodes to add whenever pending pods make a group scale up.',
   ),
   schedules: setting(
     scheduleList,
@@ -27,7 +27,7 @@ export const READINESS_SETTINGS = {
   'schedule-lead-time': setting(
     duration,
     '5m',
-    'How long before its window a minimum size or headroom is bought, so that it is ready in time.',
+    'How long before a schedule’s window opens Davit adds the nodes for its minimum sizes and headroom.',
   ),
   'sleep-evicts-unmovable-pods': setting(
     boolean,
@@ -40,22 +40,22 @@ export const REPLACING_SETTINGS = {
   consolidate: setting(
     boolean,
     false,
-    'Replace nodes with cheaper ones, or with those of a group that the priority expander prefers.',
+    'Move pods onto cheaper nodes when the saving is worth the evictions, and back to a group that the priority list prefers.',
   ),
   'consolidation-min-saving': setting(
     between(0.01, 1),
-    0.15,
-    'The least share of the old nodes’ cost that a replacement must save.',
+    0.1,
+    'A consolidation must save at least this share of what the old nodes cost. 0.1 is 10%.',
   ),
   'consolidate-after': setting(
     duration,
     '30m',
-    'A node is replaced only after its pods have stayed the same for this long. An eviction is taken to cost what an average pod does in this time.',
+    'How old a node and all its pods must be before it is consolidated. It also sets the price of an eviction, so raise it to move pods more rarely.',
   ),
   'consolidate-empty-after': setting(
     duration,
     '1m',
-    'With `consolidate`, a pool’s empty node waits this long in place of `scale-down-unneeded-time`, if that is longer.',
+    'With `consolidate`, an empty node is removed after this long if it is in a pool, or if another group has nodes at under half its price. If you set `scale-down-unneeded-time`, that is the default.',
   ),
   'max-node-age': optional(duration, 'Replace nodes that are older than this.'),
   'rotate-outdated-nodes': setting(
@@ -71,11 +71,11 @@ export const REPLACING_SETTINGS = {
   'maintenance-lead-time': setting(duration, '1h', 'How long before its scheduled maintenance a node is replaced.'),
   'disruption-budget': optional(
     countOrShare,
-    'The most nodes that Davit removes by choice at once, as a count or a share such as `10%`.',
+    'The most nodes that Davit removes at once, as a count or a share such as `10%`. NotReady and interrupted nodes do not wait for it.',
   ),
   'quiet-hours': setting(
     entries(window),
     [],
-    'Windows from `start` to `end` (cron, in `timezone`) in which no removal starts by choice.',
+    'Windows from `start` to `end` (cron, in `timezone`) in which Davit starts to remove only NotReady and interrupted nodes.',
   ),
 };

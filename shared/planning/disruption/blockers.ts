@@ -75,6 +75,7 @@ export type NodeBlocker =
       GangComesFirst: { pod: Pod; node: string };
       OneAtATime: NoFacts;
       UnneededWaiting: { waited: Millis; time: Millis; setting: string };
+      MovedLately: { pod: Pod };
       UnreadyWaiting: { waited: Millis; time: Millis };
       CoolingDown: { group: string; after: 'add' | 'delete' | 'failure' };
       BeingVerified: { group: string };

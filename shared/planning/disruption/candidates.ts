@@ -86,8 +86,8 @@ export function screen(
 const zoneOf = ({ node }: FleetNode): string => node.labels[ZONE_LABEL] ?? '';
 
 /** Higher goes first. Nodes already waiting keep their place, or a change of order would restart their clocks. */
-function rankOf({ member, empty, lostWork }: Candidate, now: Instant): number[] {
-  const waited = ownWait(member, empty, now).until <= now ? 2 : Number(hasMark(member.node, 'unneeded'));
+function rankOf({ member, empty, lostWork }: Candidate, scope: DisruptionScope): number[] {
+  const waited = ownWait(member, empty, scope).until <= scope.now ? 2 : Number(hasMark(member.node, 'unneeded'));
   return [Number(member.health === 'unready'), waited, -lostWork, member.hourlyPrice ?? 0, Number(empty)];
 }
 
@@ -98,12 +98,12 @@ const byRank = (a: readonly number[], b: readonly number[]): number =>
 export function removalOrder(
   candidates: readonly Candidate[],
   staying: readonly FleetNode[],
-  now: Instant,
+  scope: DisruptionScope,
 ): Candidate[] {
   const zoneSizes = new Map([...Map.groupBy(staying, zoneOf)].map(([zone, nodes]) => [zone, nodes.length]));
   // The sort is stable, so equals stay in the order of their names.
   return candidates
-    .map((candidate) => ({ candidate, rank: rankOf(candidate, now) }))
+    .map((candidate) => ({ candidate, rank: rankOf(candidate, scope) }))
     .sort((a, b) => byRank(a.rank, b.rank) || a.candidate.share - b.candidate.share)
     .map(({ candidate, rank }) => {
       const zone = zoneOf(candidate.member);

@@ -54,7 +54,7 @@ export function removeRequested({ member, blockers }: Candidate, claim: Claimed,
 function wouldFillHeadroom({ member, empty }: Candidate, scope: RemovalScope): boolean {
   const { lifecycle, removals, now } = scope;
   if (empty || member.health !== 'ready' || member.group.memory.sleep) return false;
-  if (scope.headroom.size === 0 || now < ownWait(member, empty, now).until) return false;
+  if (scope.headroom.size === 0 || now < ownWait(member, empty, scope).until) return false;
   if (lifecycle.parallelism.blocker(member, empty) || lifecycle.minimums.blocker(member)) return false;
   const takers = removals.wouldTake(member.node.name);
   return takers !== undefined && !survivesSpreading({ leaving: [member], takers }, scope);

@@ -88,7 +88,7 @@ export function disrupt(resumed: Resumed, provided: Provision, given: Disruption
     if (blockers.length > 0) keep(candidate, blockers, lifecycle);
     else unblocked.push(candidate);
   }
-  const candidates = removalOrder(unblocked, stayingNodes(resumed, given), given.now);
+  const candidates = removalOrder(unblocked, stayingNodes(resumed, given), given);
 
   // An empty node that holds headroom keeps its mark only as long as no moved pod is meant for it.
   const keptFree = ordinary.filter(

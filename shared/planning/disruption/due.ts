@@ -36,6 +36,7 @@ const isQueued = (blocker: NodeBlocker): boolean =>
 const PASSING: readonly NodeBlocker['kind'][] = [
   'QuietHours',
   'UnneededWaiting',
+  'MovedLately',
   'UnreadyWaiting',
   'UnhealthyWaiting',
   'CoolingDown',

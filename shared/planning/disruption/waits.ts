@@ -1,6 +1,7 @@
-import { markedSince } from '../../model/node.ts';
+import { gpusOf, markedSince } from '../../model/node.ts';
+import type { NodeGroup } from '../../model/node-group.ts';
 import type { Instant } from '../../model/time.ts';
-import type { FleetGroup, Member, PlanContext } from '../state/fleet.ts';
+import type { Fleet, FleetGroup, Member, PlanContext } from '../state/fleet.ts';
 import { CLOCK_SLACK } from '../state/open-write.ts';
 import type { NodeBlocker } from './blockers.ts';
 
@@ -9,20 +10,38 @@ export type Wait = NodeBlocker & { readonly until: Instant };
 
 const NEVER: Instant = Number.NEGATIVE_INFINITY;
 
+/** Whether a group that may grow has nodes at under half its price, with GPUs if it has them. */
+function hasSmallerSize({ node, hourlyPrice = 0 }: Member, { groups }: Fleet): boolean {
+  return groups.some(
+    ({ hourlyPrice: price = hourlyPrice, template, blockers }) =>
+      2 * price < hourlyPrice && !blockers.grow && template && gpusOf(template) > 0 === gpusOf(node) > 0,
+  );
+}
+
+const hasOwnUnneededTime = ({ options }: NodeGroup): boolean =>
+  Object.keys(options).some((option) => option.replaceAll('-', '') === 'scaledownunneededtime');
+
 /**
- * The wait that runs on the node itself. A pool's node was sized for pods that have ended, and the next pod would
- * keep it although a smaller one would do. So consolidation lets it go sooner once it is empty.
+ * A large node was bought for pods that have ended, and the next pod would keep it although a smaller one would do.
+ * A pool always has other sizes.
  */
-export function ownWait({ node, health, group: { settings, cloud } }: Member, isEmpty: boolean, now: Instant): Wait {
+function goesSoonerWhenEmpty(member: Member, fleet: Fleet): boolean {
+  const { settings, cloud } = member.group;
+  if (!settings.consolidate || settings['consolidate-empty-after'] >= settings['scale-down-unneeded-time'])
+    return false;
+  return cloud.isPool === true || (!hasOwnUnneededTime(cloud) && hasSmallerSize(member, fleet));
+}
+
+/** The wait that runs on the node itself. */
+export function ownWait(member: Member, isEmpty: boolean, { fleet, now }: Pick<PlanContext, 'fleet' | 'now'>): Wait {
+  const { node, health } = member;
+  const { settings } = member.group;
   if (health === 'unready') {
     const [since, time] = [node.readyChangedAt, settings['scale-down-unready-time']];
     return { kind: 'UnreadyWaiting', waited: now - since, time, until: since + time };
   }
-  const isSooner = settings['consolidate-empty-after'] < settings['scale-down-unneeded-time'];
   const setting =
-    isEmpty && cloud.isPool && settings.consolidate && isSooner
-      ? 'consolidate-empty-after'
-      : 'scale-down-unneeded-time';
+    isEmpty && goesSoonerWhenEmpty(member, fleet) ? 'consolidate-empty-after' : 'scale-down-unneeded-time';
   const [since, time] = [Math.min(markedSince(node, 'unneeded') ?? now, now), settings[setting]];
   return { kind: 'UnneededWaiting', waited: now - since, time, setting, until: since + time };
 }

@@ -23,7 +23,7 @@ function describeUsage(member: Member, scope: DisruptionScope): string {
 }
 
 function idleness(member: Member, scope: DisruptionScope): RemovalCause {
-  const wait = ownWait(member, isEmpty(member, scope), scope.now);
+  const wait = ownWait(member, isEmpty(member, scope), scope);
   const waited = formatDuration('waited' in wait ? wait.waited : 0);
   if (wait.kind === 'UnreadyWaiting') return { reason: 'Unready', message: `It was NotReady for ${waited}.` };
   // The threshold does not apply to a node that has only DaemonSet pods.

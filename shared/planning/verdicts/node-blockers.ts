@@ -191,6 +191,12 @@ const WORDING: Wording<NodeBlocker, NodeReason, PlanContext> = {
   UnneededWaiting: ({ waited, time, setting }) => [
     `Unneeded for ${formatDuration(waited)} of ${formatDuration(time)} (${setting}).`,
   ],
+  MovedLately: ({ pod }) => [
+    'UnneededWaiting',
+    [
+      `Pod ${pod.id} has been moved several times lately, so with consolidate it stays for eight times consolidate-after.`,
+    ],
+  ],
   UnreadyWaiting: ({ waited, time }) => [
     `NotReady for ${formatDuration(waited)} of ${formatDuration(time)} (scale-down-unready-time).`,
   ],

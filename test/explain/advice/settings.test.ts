@@ -35,8 +35,8 @@ describe('a setting', () => {
   });
 
   it('is a lower least saving, for a group that is a little cheaper', () => {
-    const documents = [workers(2), group('cheap', { hourlyPrice: 0.88 }), filled(2, 1, '3')];
-    expect(savingsOf('Setting', documents, { consolidate: true })).toEqual([['consolidation-min-saving', 175.2]]);
+    const documents = [workers(2), group('cheap', { hourlyPrice: 0.92 }), filled(2, 1, '3')];
+    expect(savingsOf('Setting', documents, { consolidate: true })).toEqual([['consolidation-min-saving', 116.8]]);
   });
 
   it('counts the DaemonSets of the nodes that consolidation buys', () => {

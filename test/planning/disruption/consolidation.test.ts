@@ -134,7 +134,7 @@ describe('consolidation', () => {
   });
 
   it('looks four hours ahead at most, until the whole workload has been the same for that long', () => {
-    const [given, settings] = [crowd(9000, 0.71), { ...ON, 'consolidation-min-saving': 0.1 }];
+    const [given, settings] = [crowd(9000, 0.71), ON];
     const { plan, memory } = decide(given, settings);
     expect(plan.grow).toEqual([]);
     expect([239, 240].map((minutes) => buys(given, settings, later(memory, minutes)))).toEqual([false, true]);
@@ -165,7 +165,7 @@ describe('consolidation', () => {
   function afterDrains(drains, moved, settings = ON) {
     const leaving = [
       group('old', { cpu: '16', nodes: [{ taints: [unneededFor(20)] }] }),
-      pods(moved, 'web', { on: 'old-0', cpu: '100m' }),
+      pods(moved, 'web', { on: 'old-0', cpu: '100m', age: 300 }),
       group('home', { cpu: '16', min: 1, nodes: 1 }),
       repeat(10 - moved, (index) => pod(`web-${moved + index}`, { on: 'home-0', cpu: '1' })),
     ];
@@ -190,6 +190,20 @@ describe('consolidation', () => {
   ])('doubles the cost of evicting pods for each move: %s', (_, drains, moved, ago, minutes) => {
     const then = later(afterDrains(drains, moved), ago);
     expect([minutes - 1, minutes + 1].map((age) => buys(web(age - ago), ON, then))).toEqual([false, true]);
+  });
+
+  it('keeps an underused node for four hours after it took a pod that was moved three times lately', () => {
+    const verdictAfter = (drains, age, settings = ON) => {
+      const given = [
+        group('old', { cpu: '16', nodes: [{ taints: [unneededFor(20)] }] }),
+        pod('web-0', { on: 'old-0', age }),
+        group('home', { cpu: '16', min: 1, nodes: 1 }),
+      ];
+      const plan = planOf(given, settings, { memory: afterDrains(drains, 10) });
+      return plan.remove.length > 0 ? 'removed' : verdictOn(plan, 'old-0').message;
+    };
+    expect(verdictAfter(3, 239)).toMatch(/default\/web-0 has been moved several times/);
+    expect([verdictAfter(3, 241), verdictAfter(2, 30), verdictAfter(3, 30, {})]).toEqual(Array(3).fill('removed'));
   });
 
   it('remembers moves only while it is on, and forgets them in some days', () => {
@@ -256,7 +270,7 @@ describe('consolidation', () => {
   });
 
   it.each([
-    ['the saving is below the threshold', [big(), small({ hourlyPrice: 0.7 })], {}],
+    ['the saving is below the threshold', [big(), small({ hourlyPrice: 0.73 })], {}],
     ['a price is unknown', [big(), small({ hourlyPrice: undefined })], {}],
     ['a pod may not be disrupted', [big({ annotations: { 'karpenter.sh/do-not-disrupt': 'true' } }), small()], {}],
     ['a budget is spent', [big(), small(), budget('pdb', 'app', 0)], {}],

@@ -4,12 +4,16 @@ import { hasMark } from '../../../model/node.ts';
 import type { Pod } from '../../../model/pod.ts';
 import { DAY, type Instant } from '../../../model/time.ts';
 import { podsToEvict } from '../../simulation/occupants.ts';
-import type { PlanContext } from '../../state/fleet.ts';
+import type { SimulationScope } from '../../simulation/simulation.ts';
+import type { Member, PlanContext } from '../../state/fleet.ts';
 import { interruption } from '../methods/interruption.ts';
 import type { RemovalScope } from '../removal-simulation.ts';
 import { controllerKey, replicasOn } from '../scope.ts';
+import type { Wait } from '../waits.ts';
+import { horizonOf } from './history.ts';
 
 const HALF_LIFE = DAY;
+const OFTEN = 3;
 const FORGOTTEN_BELOW = 0.05;
 /** About 50 kB of the memory. */
 const MOST_REMEMBERED = 1000;
@@ -23,6 +27,19 @@ const faded = (entry: Moves[string] | undefined, now: Instant): number =>
 
 /** How often the pod has been moved lately. No pod names its predecessor, so this is its controller's average. */
 export const movesOf = (pod: Pod, { memory, now }: PlanContext): number => faded(memory.moves?.[keyOf(pod)], now);
+
+/**
+ * A plain scale-down weighs no evictions. It can pass a pod from one Job's node to the next, as each Job ends. So a pod
+ * that has been moved often stays for a while where it last landed.
+ */
+export function restsAfterMoves(member: Member, scope: SimulationScope): Wait[] {
+  const { settings, memory } = scope;
+  if (!settings.consolidate || !memory.moves || member.health !== 'ready') return [];
+  const [pod] = podsToEvict(member, scope)
+    .filter((each) => Math.round(movesOf(each, scope)) >= OFTEN)
+    .sort((a, b) => b.createdAt - a.createdAt);
+  return pod ? [{ kind: 'MovedLately', pod, until: pod.createdAt + horizonOf(settings) }] : [];
+}
 
 /** Adds the pods of the drains that this plan begins. Those of an interrupted VM do not count, or they could not return to spot. */
 export function rememberMoves(scope: RemovalScope): Moves | undefined {

@@ -1,4 +1,5 @@
 import type { Pod } from '../../../model/pod.ts';
+import { sumOf } from '../../../model/sum.ts';
 import type { Millis } from '../../../model/time.ts';
 import { podsToEvict } from '../../simulation/occupants.ts';
 import type { SimulationScope } from '../../simulation/simulation.ts';
@@ -10,12 +11,9 @@ import { movesOf } from './moves.ts';
 export const priceOf = (members: readonly Member[]): number =>
   members.reduce((sum, { hourlyPrice = Number.NaN }) => sum + hourlyPrice, 0);
 
-const sumOver = (pods: readonly Pod[], amountOf: (pod: Pod) => number): number =>
-  pods.reduce((sum, pod) => sum + amountOf(pod), 0);
-
 /** What has lasted some time is likely to last about as long again. Old pods on one node say nothing for another's. */
 function expectedStay(nodes: readonly Member[], scope: SimulationScope): Millis {
-  const meanAge = (pods: readonly Pod[]): Millis => sumOver(pods, (pod) => scope.now - pod.createdAt) / pods.length;
+  const meanAge = (pods: readonly Pod[]): Millis => sumOf(pods, (pod) => scope.now - pod.createdAt) / pods.length;
   return Math.min(...nodes.map((member) => meanAge(podsToEvict(member, scope))));
 }
 
@@ -38,7 +36,7 @@ function evictionCost(
   const longest = usesRoom ? history.unchangedFor : horizonOf(settings);
   const lasts = Math.min(expectedStay(nodes, scope), longest);
   const pods = nodes.flatMap((member) => podsToEvict(member, scope));
-  const evictions = sumOver(pods, (pod) => 2 ** movesOf(pod, scope));
+  const evictions = sumOf(pods, (pod) => 2 ** movesOf(pod, scope));
   return (evictions * history.hourlyPerPod * settings['consolidate-after']) / lasts;
 }
 

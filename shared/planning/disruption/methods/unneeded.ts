@@ -1,4 +1,5 @@
 import { isEmpty } from '../../simulation/occupants.ts';
+import { restsAfterMoves } from '../consolidation/moves.ts';
 import { isCheckDue, type Method } from '../method.ts';
 import { ownWait } from '../waits.ts';
 
@@ -8,6 +9,6 @@ export const unneeded: Method = {
   needsRunningPods: (context) => isCheckDue(({ target, minimum }) => target > minimum.size, context),
   claim: (member, scope) => ({
     urgency: 'Optional',
-    waits: (coolDown) => [ownWait(member, isEmpty(member, scope), scope.now), coolDown],
+    waits: (coolDown) => [ownWait(member, isEmpty(member, scope), scope), ...restsAfterMoves(member, scope), coolDown],
   }),
 };
