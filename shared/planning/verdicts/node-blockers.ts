@@ -194,7 +194,8 @@ const WORDING: Wording<NodeBlocker, NodeReason, PlanContext> = {
   MovedLately: ({ pod }) => [
     'UnneededWaiting',
     [
-      `Pod ${pod.id} has been moved several times lately, so with consolidate it stays for eight times consolidate-after.`,
+      `Pod ${pod.id} has been moved several times lately, so it stays until its age is eight times consolidate-after.`,
+      'Shorten consolidate-after.',
     ],
   ],
   UnreadyWaiting: ({ waited, time }) => [
