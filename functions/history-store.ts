@@ -1,4 +1,5 @@
-import { type Bucket, placeOf } from '../shared/model/history-place.ts';
+import { abortable } from '../shared/model/abortable.ts';
+import { type Bucket, bucketOn, placeOf } from '../shared/model/history-place.ts';
 import type { HistoryStore } from '../shared/model/ports/history.ts';
 import type { Provider } from '../shared/model/ports/provider.ts';
 import type { Settings } from '../shared/model/settings/settings.ts';
@@ -10,30 +11,26 @@ interface Opened {
   readonly prefix: string;
 }
 
-async function open(history: string, providerOf: ProviderOf): Promise<Opened> {
-  const place = placeOf(history);
+async function open(history: string, providerOf: ProviderOf, deployedOn?: Bucket['cloud']): Promise<Opened> {
+  const place = deployedOn ? bucketOn(deployedOn, placeOf(history)) : placeOf(history);
   if ('cloud' in place) return { store: await (await providerOf(place.cloud)).openBucket(place), prefix: place.prefix };
   return { store: (await import('../shared/history/folder.ts')).folderStore(place.folder), prefix: '' };
 }
 
-/** The SDKs end a request on the signal, but not a search for credentials or a pause between attempts. */
-function untilAborted<Value>(work: Promise<Value>, signal: AbortSignal): Promise<Value> {
-  return new Promise((resolve, reject) => {
-    const abort = (): void => reject(signal.reason);
-    signal.addEventListener('abort', abort);
-    work.then(resolve, reject).finally(() => signal.removeEventListener('abort', abort));
-  });
-}
-
 /** The store that the setting `history` names. It does nothing, and cannot fail, until it is used. */
-export function historyStoreFor({ history }: Settings, providerOf: ProviderOf): HistoryStore | undefined {
+export function historyStoreFor(
+  { history }: Settings,
+  providerOf: ProviderOf,
+  deployedOn?: Bucket['cloud'],
+): HistoryStore | undefined {
   if (history === undefined) return undefined;
   let opened: Promise<Opened> | undefined;
 
   const use = async <Value>(signal: AbortSignal, call: (opened: Opened) => Promise<Value>): Promise<Value> => {
     signal.throwIfAborted();
-    opened ??= open(history, providerOf);
-    return untilAborted(opened.then(call), signal);
+    opened ??= open(history, providerOf, deployedOn);
+    // The SDKs end a request on the signal, but not a search for credentials or a pause between attempts.
+    return abortable(opened.then(call), signal);
   };
 
   return {

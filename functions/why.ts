@@ -7,6 +7,7 @@ import { Archive } from '../shared/history/archive.ts';
 import { describeError, InputError } from '../shared/model/errors.ts';
 import type { HistoryStore } from '../shared/model/ports/history.ts';
 import type { Settings } from '../shared/model/settings/settings.ts';
+import { withFullStop } from '../shared/model/text.ts';
 import { CLOCK_SKEW, formatInstant, type Instant, SECOND } from '../shared/model/time.ts';
 import type { PlanInput } from '../shared/planning/state/input.ts';
 import type { Connection } from '../shared/run/invocation.ts';
@@ -62,7 +63,7 @@ export async function answerNow(
     return archive ? await withPast(explanation, input, archive, signal) : explanation;
   } catch (error) {
     if (!(error instanceof UnknownSubject)) throw error;
-    const unknown = error.message.replace(/(?<!\?)$/, '.');
+    const unknown = withFullStop(error.message);
     if (!archive) throw new InputError(`${unknown} ${traces(subject)}`);
     const { explanation, reached } = await Lookback.from(archive, input.now + CLOCK_SKEW, signal)
       .then((lookback) => answerForGone(subject, lookback))

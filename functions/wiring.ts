@@ -36,7 +36,7 @@ export function createFunctions(platform: Platform, env: NodeJS.ProcessEnv): Fun
     checkPools(settings(), platform.cloud);
     return platform.provider(settings());
   });
-  const history = once(() => historyStoreFor(settings(), async () => provider()));
+  const history = once(() => historyStoreFor(settings(), async () => provider(), platform.cloud));
   let connection: Connected | undefined;
 
   async function connect(signal: AbortSignal): Promise<Connected> {

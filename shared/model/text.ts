@@ -28,5 +28,8 @@ export const harmless = (text: string): string =>
 /** For text whose line breaks are its own. JSON stays JSON, with the same values. */
 export const harmlessLines = (text: string): string => text.split('\n').map(harmless).join('\n');
 
+/** For words that are not Davit's own, such as a cloud's, before another sentence follows them. */
+export const withFullStop = (text: string): string => text.trimEnd().replace(/(?<=[^.!?])$/, '.');
+
 /** Joins those of the sentences that apply. */
 export const sentences = (...all: (string | false | undefined)[]): string => all.filter(Boolean).join(' ');

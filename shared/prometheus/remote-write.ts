@@ -1,4 +1,4 @@
-import { addAbortListener } from 'node:events';
+import { abortable } from '../model/abortable.ts';
 import type { MetricsSink } from '../model/ports/metrics.ts';
 import type { Provider } from '../model/ports/provider.ts';
 import type { Settings } from '../model/settings/settings.ts';
@@ -17,12 +17,10 @@ const HEADERS = {
 const LONGEST_REPLY = 300;
 
 /** The search for AWS credentials takes no signal, and must not outlast the run. */
-function inTime(work: Promise<void>, signal: AbortSignal): Promise<void> {
-  return new Promise((resolve, reject) => {
-    const listener = addAbortListener(signal, () => reject(new Error('The receiver did not answer in time.')));
-    work.then(resolve, reject).finally(() => listener[Symbol.dispose]());
+const inTime = (work: Promise<void>, signal: AbortSignal): Promise<void> =>
+  abortable(work, signal).catch((error) => {
+    throw signal.aborted ? new Error('The receiver did not answer in time.') : error;
   });
-}
 
 /** A push is not repeated: the next run's has the same counters, and newer gauges. */
 export function remoteWrite(url: string, settings: Settings, provider: () => Promise<Provider>): MetricsSink {

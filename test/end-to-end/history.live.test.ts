@@ -1,10 +1,8 @@
 // The deployed scaler's wiring and the command line against the real control plane and moto, under the shipped RBAC.
 
 import { randomUUID } from 'node:crypto';
-import { mkdtempSync, readdirSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
-import { afterAll, expect, test } from 'vitest';
+import { S3 } from '@aws-sdk/client-s3';
+import { afterAll, beforeAll, expect, test, vi } from 'vitest';
 import { createFunctions } from '../../functions/wiring.ts';
 import { createAwsProvider } from '../../shared/clouds/aws/provider.ts';
 import { instanceKey } from '../../shared/model/node-group.ts';
@@ -14,7 +12,6 @@ import { useAccount } from '../clouds/aws/account.ts';
 import { pod } from '../support/documents.ts';
 import { startControlPlane, startKubelet, waitFor } from '../support/servers/index.ts';
 
-const folder = mkdtempSync(join(tmpdir(), 'davit-history-'));
 const account = useAccount();
 const cp = await startControlPlane({ scheduler: true });
 const kubelet = startKubelet(cp);
@@ -22,12 +19,11 @@ const kubelet = startKubelet(cp);
 afterAll(async () => {
   await kubelet.stop();
   await cp.stop();
-  rmSync(folder, { recursive: true });
 });
 
 const SETTINGS = {
   DAVIT_CLUSTER: 'shop',
-  DAVIT_HISTORY: folder,
+  DAVIT_HISTORY: 's3://history/shop',
   DAVIT_HOURLY_PRICE: 'workers=0.192',
   DAVIT_INITIAL_NODE_GROUP_BACKOFF_DURATION: '4s',
   DAVIT_SCALE_DOWN_UNNEEDED_TIME: '2s',
@@ -35,12 +31,19 @@ const SETTINGS = {
   DAVIT_NODE_DELETE_DELAY_AFTER_TAINT: '0s',
 };
 
+const awsEnv = () => ({ ...account.proxy.env, AWS_ENDPOINT_URL_S3: account.moto.url });
+
+// The SDK reads addresses by service from the process's own variables.
+beforeAll(() => {
+  for (const name of ['AWS_ENDPOINT_URL', 'AWS_ENDPOINT_URL_S3']) vi.stubEnv(name, awsEnv()[name]);
+});
+
 /** By run id. */
 const results = new Map();
 
 /** Each invocation is a cold start. */
-async function invoke(event = {}) {
-  const env = { ...account.proxy.env, ...SETTINGS, KUBECONFIG: cp.kubeconfig('scaler') };
+async function invoke(event = {}, variables = {}, log = () => {}) {
+  const env = { ...awsEnv(), ...SETTINGS, ...variables, KUBECONFIG: cp.kubeconfig('scaler') };
   const platform = {
     cloud: 'aws',
     provider: (settings) => createAwsProvider(settings, env),
@@ -51,7 +54,7 @@ async function invoke(event = {}) {
     event,
     runId,
     timeLimit: MINUTE,
-    telemetry: { log() {} },
+    telemetry: { log },
   });
   results.set(runId, result);
   return result;
@@ -62,13 +65,15 @@ const scaleUntil = (what, holds) => waitFor(what, async () => holds(await invoke
 /** With a kubeconfig alone: the place of the history comes from the deployed settings. */
 async function davit(line) {
   const { stdout, stderr } = await runDavit(line, {
-    env: { ...account.proxy.env, KUBECONFIG: cp.kubeconfig('davit') },
+    env: { ...awsEnv(), KUBECONFIG: cp.kubeconfig('davit') },
   });
   expect(stderr).toBe('');
   return line.endsWith('--json') ? JSON.parse(stdout) : stdout;
 }
 
 test('why tells of a back-off and of a removal with their figures, and every recorded run replays', async () => {
+  const s3 = new S3({ ...account.moto.clientConfig, forcePathStyle: true });
+  await s3.createBucket({ Bucket: 'history' });
   await account.addGroup('workers');
   await cp.admin.create(pod('web', { cpu: '3' }));
   account.failLaunches(
@@ -102,12 +107,21 @@ test('why tells of a back-off and of a removal with their figures, and every rec
   expect((await invoke({ why: `node/${node}` })).conclusion).toBe(gone.conclusion);
 
   const { entries } = await davit('history --json');
-  const files = readdirSync(join(folder, 'records'), { recursive: true });
-  const recorded = [...results].filter(([runId]) => files.some((file) => file.includes(runId)));
+  const files = (await s3.listObjectsV2({ Bucket: 'history', Prefix: 'shop/records/' })).Contents;
+  const recorded = [...results].filter(([runId]) => files.some(({ Key }) => Key.includes(runId)));
   expect(recorded.map(([runId]) => runId)).toEqual(expect.arrayContaining(entries.map(({ runId }) => runId)));
   expect(entries.flatMap(({ action }) => action ?? [])).toEqual(['grow', 'withdraw', 'grow', 'remove']);
   for (const [runId, { dryRun: _dryRun, outcomes: _outcomes, ...planned }] of recorded) {
     const { replay, ...plan } = await davit(`replay ${runId.slice(0, 8)} --json`);
     expect([plan, replay.same]).toEqual([JSON.parse(JSON.stringify(planned)), true]);
   }
+});
+
+test('a function refuses a folder, which would fill its memory, and runs all the same', async () => {
+  const lines = [];
+  await invoke({}, { DAVIT_HISTORY: '/dev/null/history' }, (line) => lines.push(line));
+  expect(lines.slice(-2)).toMatchObject([
+    { severity: 'warning', message: expect.stringContaining('a folder, which a function does not keep') },
+    { metrics: { RunSucceeded: 1 } },
+  ]);
 });

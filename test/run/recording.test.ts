@@ -38,6 +38,23 @@ describe('what is recorded', () => {
     ]);
   });
 
+  it('tells of a removal once, with its figures', async () => {
+    const { play, history } = await recorded(0);
+    await play(15 * MINUTE);
+    const { entries } = await readHistory(history);
+    expect(told(entries)).toEqual(['node/w-1 UnneededWaiting', 'node/w-1 Unneeded']);
+    expect(entries[1].message).toContain('unneeded for 10m');
+  });
+
+  it('ends the cloud’s words with a full stop before it goes on', async () => {
+    const { world, play, history } = await recorded(2);
+    world.cloud.group('w').obstruction = { reason: 'Stockout', message: 'Sold out' };
+    await play(4 * MINUTE);
+    const said = (await readHistory(history)).entries.map(({ message }) => message).join('\n');
+    expect(said).toContain('Sold out. Until');
+    expect(said).not.toMatch(/Sold out \w/);
+  });
+
   it('is next to nothing in a quiet cluster: a summary every ten minutes, and a record an hour', async () => {
     const { world, play, history } = await recorded();
     await play(15 * MINUTE);

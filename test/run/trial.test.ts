@@ -43,7 +43,7 @@ describe('a dry-run deployment with a history', () => {
     expect(calls.filter(({ method }) => !/^(read|list|discover)/.test(method))).toEqual([]);
     const { entries, records } = await readHistory(history);
     expect(entries.filter(({ action }) => action === 'remove')).toMatchObject([
-      { message: expect.stringContaining('would remove') },
+      { message: expect.stringMatching(/would remove.*unneeded for 10m/) },
     ]);
     for (const record of await records()) expect(plannedAgain(record)).toEqual(record.plans.map(({ plan }) => plan));
   });

@@ -1,5 +1,6 @@
 import { KubeConfig } from '@kubernetes/client-node/dist/config.js';
-import { type Access, abortable, type Credentials } from './access.ts';
+import { abortable } from '../../model/abortable.ts';
+import type { Access, Credentials } from './access.ts';
 import type { Choice } from './kubeconfig-file.ts';
 
 /** Every way of signing in that kubectl has, through the Kubernetes client library. */

@@ -1,10 +1,11 @@
 import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
+import { abortable } from '../../model/abortable.ts';
 import type { Environment } from '../../model/environment.ts';
 import { InputError } from '../../model/errors.ts';
 import type { Provider } from '../../model/ports/provider.ts';
 import type { Settings } from '../../model/settings/settings.ts';
-import { type Access, abortable, managedAccess } from './access.ts';
+import { type Access, managedAccess } from './access.ts';
 import { accessFromFiles, accessFromSecret } from './kubeconfig.ts';
 
 export interface Connection {

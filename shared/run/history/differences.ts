@@ -53,12 +53,13 @@ function compareNodes({ snapshot, now }: PlanInput, plan: Plan, trial: Trial, fo
 
   const nodes = staying.map((node): [string, Trial['nodes'][string]] => {
     const { name, uid, ready } = node;
-    const { group, state, reason = 'NotChecked', message = '', hourlyCost } = verdicts.get(name) ?? {};
+    const { group, state, reason = 'NotChecked', message = '', cause, hourlyCost } = verdicts.get(name) ?? {};
     const isKept = ready && state === 'needed' && reason !== 'NotChecked' && group !== undefined && managed.has(group);
     const tell = (since: string): void => {
       const price = hourlyCost !== undefined && `It costs ${money(hourlyCost)} ${plan.cost?.currency} an hour.`;
       const said = sentences(
         `Davit would have removed node ${name} from ${since}, and nothing else has.`,
+        cause?.message,
         message,
         price,
       );

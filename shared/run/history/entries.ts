@@ -2,7 +2,7 @@
 
 import type { HistoryEntry } from '../../model/history.ts';
 import type { Action, Outcome } from '../../model/plan.ts';
-import { listOf, sentences } from '../../model/text.ts';
+import { listOf, sentences, withFullStop } from '../../model/text.ts';
 import { type FinishedRun, findingFact, ownFindings } from '../report/finished-run.ts';
 import { intentionsOf } from '../report/intentions.ts';
 import { podFact, podSentence, sentenceOf } from '../report/sentences.ts';
@@ -34,7 +34,11 @@ const about = (kind: string, [first, ...rest]: readonly string[]): Pick<HistoryE
 });
 
 function causeOf(action: Action, subject: string, { result }: FinishedRun): string | undefined {
-  if (action === 'remove' || action === 'restore') return result.nodes.find(({ node }) => node === subject)?.message;
+  if (action === 'remove' || action === 'restore') {
+    const verdict = result.nodes.find(({ node }) => node === subject);
+    // Only the run that begins a drain has the figures behind it.
+    return verdict && sentences(verdict.cause?.podsToMove !== undefined && verdict.cause.message, verdict.message);
+  }
   if (action === 'reap') return result.instances.find(({ providerID }) => providerID === subject)?.message;
   if (action !== 'grow' && action !== 'launch') return undefined;
   const pods = result.pods
@@ -55,7 +59,7 @@ function actionEntries(run: FinishedRun, changes: Changes): HistoryEntry[] {
     if (status !== 'Done' && changes.note(`${action} ${subject}`, fact) === 'Same') return [];
     const said = status === 'Failed' ? `Could not ${action} ${subject}: ${message}` : message;
     const cause = causeOf(action, subject, run);
-    const whole = sentences(said, cause !== undefined && !said.includes(cause) && cause);
+    const whole = sentences(withFullStop(said), cause !== undefined && !said.includes(cause) && cause);
     return [{ ...about(kind, [subject]), kind: 'action', reason, message: whole, group, action, status }];
   });
 }
@@ -94,8 +98,13 @@ function gangEntries({ result }: FinishedRun, changes: Changes): HistoryEntry[] 
   });
 }
 
-function nodeEntries({ result, snapshot }: FinishedRun, changes: Changes): HistoryEntry[] {
-  const news = result.nodes.filter(({ node, state, reason }) => {
+function nodeEntries(
+  { result, snapshot }: FinishedRun,
+  changes: Changes,
+  actions: readonly HistoryEntry[],
+): HistoryEntry[] {
+  const removals = new Map(actions.filter(({ action }) => action === 'remove').map((entry) => [entry.subject, entry]));
+  const news = result.nodes.filter(({ node, state, reason, message }) => {
     // A node that has come or gone is a change even where it was not judged.
     changes.note(`present ${node}`, '');
     if (snapshot.workloads === 'NotRead' || reason === 'NotChecked') {
@@ -103,6 +112,9 @@ function nodeEntries({ result, snapshot }: FinishedRun, changes: Changes): Histo
       return false;
     }
     const change = changes.note(`node/${node}`, `${state} ${reason}`);
+    const removal = removals.get(`node/${node}`);
+    // The entry of its removal says as much. A closing record does not name the pods that were evicted.
+    if (removal?.message.includes(message) || removal?.closing?.podsToMove === 0) return false;
     return change === 'Changed' || (change === 'New' && reason !== 'Utilized');
   });
   const alike = Map.groupBy(news, (verdict) => `${verdict.group} ${sentenceOf(verdict)}`).values();
@@ -135,10 +147,10 @@ function findingEntries(run: FinishedRun, changes: Changes): HistoryEntry[] {
 }
 
 export function entriesOf(run: FinishedRun, changes: Changes): HistoryEntry[] {
+  const actions = withClosings(actionEntries(run, changes), run);
   const verdicts =
     run.role === 'scaler'
-      ? [...gangEntries(run, changes), ...podEntries(run, changes), ...nodeEntries(run, changes)]
+      ? [...gangEntries(run, changes), ...podEntries(run, changes), ...nodeEntries(run, changes, actions)]
       : vmEntries(run, changes);
-  const actions = withClosings(actionEntries(run, changes), run);
   return [...findingEntries(run, changes), ...verdicts, ...actions, ...(run.differences ?? [])];
 }

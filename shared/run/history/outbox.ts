@@ -1,7 +1,7 @@
 import pLimit from 'p-limit';
 import { describeError } from '../../model/errors.ts';
 import type { HistoryStore } from '../../model/ports/history.ts';
-import { count } from '../../model/text.ts';
+import { count, withFullStop } from '../../model/text.ts';
 import { type Instant, MINUTE } from '../../model/time.ts';
 
 /** After a failure, runs in this time do not wait for the store at all. */
@@ -61,7 +61,7 @@ export class Outbox {
         if (this.#unsent.get(key) === bytes) this.#unsent.delete(key);
       });
     } catch (error) {
-      const why = this.#rest(error, now, signal).replace(/\.?$/, '.');
+      const why = withFullStop(this.#rest(error, now, signal));
       throw new Error(`${why} If this process runs again, it sends the ${count(this.#unsent.size, 'object')} then.`);
     }
   }

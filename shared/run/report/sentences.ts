@@ -1,13 +1,18 @@
 import type { PodVerdict, Verdict } from '../../model/plan.ts';
+import { sentences, withFullStop } from '../../model/text.ts';
 
 const MOST_GROUPS = 5;
 
 export const sentenceOf = ({ message, until, fix }: Verdict<string>): string =>
-  [message, until && `Until ${until}.`, fix && `Fix: ${fix}`].filter(Boolean).join(' ');
+  sentences(withFullStop(message), until && `Until ${until}.`, fix && `Fix: ${fix}`);
 
 /** The verdict with the reasons of its nearest groups, which are where the figures are. */
 export function podSentence(verdict: PodVerdict): string {
-  const groups = verdict.groups.slice(0, MOST_GROUPS).map((each) => `${each.group}: ${sentenceOf(each)}`);
+  // The verdict itself names the groups that were chosen.
+  const groups = verdict.groups
+    .filter(({ reason }) => reason !== 'Chosen')
+    .slice(0, MOST_GROUPS)
+    .map((each) => `${each.group}: ${sentenceOf(each)}`);
   return [sentenceOf(verdict), ...groups].join(' ');
 }
 

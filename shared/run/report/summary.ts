@@ -51,7 +51,7 @@ export function summaryLine(run: FinishedRun, took: Millis): LogLine {
     failures && `${count(failures, 'step')} failed`,
   ].filter((deed) => typeof deed === 'string');
   const idle = result.dryRun
-    ? 'dry run, so nothing was written'
+    ? 'dry run, so nothing was changed'
     : result.outcomes.length > 0
       ? 'no size changed'
       : 'nothing to do';
