@@ -12,7 +12,7 @@ import { DAY, formatInstant, type Instant } from '../../shared/model/time.ts';
 const MOST_RECORDS = 24;
 const MOST_SUMMARIES = 2000;
 const BATCH = 64;
-const REACH = 30 * DAY;
+export const REACH = 30 * DAY;
 
 const isScaler = ({ role }: RunRef): boolean => role === 'scaler';
 

@@ -77,6 +77,14 @@ describe('history', () => {
     expect(await subjects(`vm/${providerID}`)).toEqual(new Set([`node/${spare}`]));
   });
 
+  test('names an outage that began before the time asked for, but not the time before the first run', async () => {
+    const left = [...store.objects].filter(([key]) => !/\/12(0[3-9]|[12])/.test(key));
+    const options = { env: await saved('outage', left) };
+    const { gaps } = await jsonOf('history --since 2026-01-15T12:20Z --until 2026-01-15T12:35Z', options);
+    expect(gaps).toEqual([{ from: expect.stringContaining('T12:0'), to: expect.stringContaining('T12:3') }]);
+    expect((await jsonOf(`history ${DAY}`)).gaps).toEqual([]);
+  });
+
   test('--differences shows those of a trial alone', async () => {
     const difference = { subject: 'node/x', kind: 'difference', reason: 'WouldHaveKept', message: 'It was needed.' };
     const summary = { ...runThat('grow'), runId: 'trial', dryRun: true, entries: [difference] };

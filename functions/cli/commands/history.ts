@@ -1,4 +1,5 @@
 import { type Command, Option } from 'commander';
+import { LONGEST_SILENCE } from '../../../shared/explain/history/course.ts';
 import { parseTopic } from '../../../shared/explain/history/entries.ts';
 import { historyOf, type Selection } from '../../../shared/explain/history/listing.ts';
 import { parseMoment } from '../../../shared/explain/history/moment.ts';
@@ -7,8 +8,9 @@ import { renderHistory } from '../../../shared/explain/terminal/history.ts';
 import { InputError } from '../../../shared/model/errors.ts';
 import type { RunSummary } from '../../../shared/model/history.ts';
 import { count, harmless, sentences } from '../../../shared/model/text.ts';
-import { CLOCK_SKEW, DAY, formatInstant, type Instant } from '../../../shared/model/time.ts';
+import { CLOCK_SKEW, DAY, formatInstant, type Instant, type Millis } from '../../../shared/model/time.ts';
 import { describeHoldings } from '../../past/answers.ts';
+import { REACH } from '../../past/lookback.ts';
 import { type AddCommand, examples } from '../command.ts';
 import { type OutputFlags, withOutput } from '../flags.ts';
 import { type Place, readHistory } from '../history-place.ts';
@@ -33,6 +35,13 @@ function spanOf(flags: Flags, now: Instant): Pick<Selection, 'since' | 'until'> 
   throw new InputError(
     sentences(`--since: ${formatInstant(since)} is after the end, ${formatInstant(until)}.`, ...readings),
   );
+}
+
+/** An outage that began before the span is a gap in it too. */
+async function lastScalerRun({ archive }: Place, since: Instant, signal: AbortSignal): Promise<Instant | undefined> {
+  const within = async (reach: Millis): Promise<Instant | undefined> =>
+    (await archive.runs(since - reach, since - 1, signal)).findLast(({ role }) => role === 'scaler')?.at;
+  return (await within(LONGEST_SILENCE)) ?? within(REACH);
 }
 
 async function read(
@@ -76,10 +85,13 @@ export const addHistory: AddCommand = (program, context) => {
       const now = Date.now();
       const { since, until, readings } = spanOf(flags, now);
       // Runs go by the API server's clock, which may be ahead of this machine's.
-      const { summaries, troubles } = await readHistory(local, context, (place, signal) =>
-        read(place, since, until === now ? now + CLOCK_SKEW : until, signal),
+      const [{ summaries, troubles }, lastBefore] = await readHistory(local, context, (place, signal) =>
+        Promise.all([
+          read(place, since, until === now ? now + CLOCK_SKEW : until, signal),
+          lastScalerRun(place, since, signal),
+        ]),
       );
-      const selection = { since, until, topic, differences: flags.differences };
+      const selection = { since, until, lastBefore, topic, differences: flags.differences };
       const history = historyOf(summaries, selection, [...troubles, ...readings]);
       if (flags.html || flags.json) for (const each of troubles) context.stderr.write(`warning: ${harmless(each)}\n`);
       if (flags.html) context.stdout.write(renderHistoryPage(history, summaries));

@@ -27,11 +27,13 @@ export interface Gap {
   readonly to: string;
 }
 
-/** From the first run on: before it, the history may only have been off. */
-export const gapsOf = (stretches: readonly Stretch[], until: Instant): Gap[] =>
-  stretches.flatMap(({ to }, index) => {
-    const next = stretches[index + 1]?.from ?? until;
-    return next - to > LONGEST_SILENCE ? { from: formatInstant(to), to: formatInstant(next) } : [];
+/** `lastBefore` is the scaler's last run before these. Without one, the history may only have been off until then. */
+export const gapsOf = (stretches: readonly Stretch[], until: Instant, lastBefore?: Instant): Gap[] =>
+  [lastBefore, ...stretches.map(({ to }) => to)].flatMap((from, index) => {
+    const to = stretches[index]?.from ?? until;
+    return from !== undefined && to - from > LONGEST_SILENCE
+      ? { from: formatInstant(from), to: formatInstant(to) }
+      : [];
   });
 
 export interface Spending {

@@ -8,6 +8,8 @@ import { entriesAbout, entriesIn, type PastEntry, spell, subjectsOf, type Topic 
 export interface Selection {
   readonly since: Instant;
   readonly until: Instant;
+  /** When the scaler last recorded a run before `since`. */
+  readonly lastBefore?: Instant;
   readonly topic?: Topic;
   /** Only where a trial and another autoscaler differed. */
   readonly differences?: boolean;
@@ -52,7 +54,7 @@ export function historyOf(summaries: readonly RunSummary[], selection: Selection
     subject: topic && spell(topic),
     runs: summaries.length,
     entries,
-    gaps: gapsOf(stretches, until),
+    gaps: gapsOf(stretches, until, selection.lastBefore),
     spending: spendingOf(stretches),
     notes: [...notes, ...(entries.length === 0 && summaries.length > 0 ? whyNone(all, summaries, selection) : [])],
   };

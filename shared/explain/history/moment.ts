@@ -22,7 +22,7 @@ const UNITS: readonly [RegExp, Millis][] = [
 const TERM = /(\d{1,6}(?:\.\d+)?) ?([a-z]+) ?/gy;
 
 function ageIn(text: string): Millis | undefined {
-  const written = text.replace(/^-| ?ago$/g, '');
+  const written = text.replace(/^(now ?)?- ?| ?ago$/g, '');
   const terms = [...written.matchAll(TERM)];
   const age = terms.reduce(
     (sum, [, amount, unit = '']) => sum + Number(amount) * (UNITS.find(([name]) => name.test(unit))?.[1] ?? Number.NaN),
@@ -32,9 +32,10 @@ function ageIn(text: string): Millis | undefined {
 }
 
 const DATE = /(?<date>\d{4}-\d\d-\d\d|today|yesterday)/;
-const CLOCK = /(?<hour>\d\d?):(?<minute>\d\d)(?::(?<second>\d\d)(?<fraction>\.\d+)?)? ?(?<half>[ap]m)?/;
-const ZONE = /(?<zone>z|utc|gmt|[+-]\d\d(?::?\d\d)?)/;
-const WRITTEN = new RegExp(`^${DATE.source}?[t ]?(?:${CLOCK.source})? ?${ZONE.source}?$`);
+const CLOCK = /(?<hour>\d\d?)(?::(?<minute>\d\d)(?::(?<second>\d\d)(?<fraction>\.\d+)?)?|(?= ?[ap]m)) ?(?<half>[ap]m)?/;
+/** Go prints the zone's name after its offset. */
+const ZONE = /(?:(?<zone>z|utc|gmt|[+-](?:0\d|1[0-4])(?::?[0-5]\d)?)(?:(?<=\d) [a-z]{3,5})?)/;
+const WRITTEN = new RegExp(`^${DATE.source}?(?:t|,? (?:at )?)?(?:${CLOCK.source})? ?${ZONE.source}?$`);
 
 const two = (value: number | string): string => String(value).padStart(2, '0');
 
@@ -45,7 +46,8 @@ function offsetOf(zone: string): Millis {
 
 function calendarTimeIn(text: string, now: Instant): Moment | undefined {
   const { date, hour, minute = '00', second, fraction = '', half, zone } = WRITTEN.exec(text)?.groups ?? {};
-  if ((!date && !hour) || (half && Number(hour) > 12)) return undefined;
+  // 2026-01-15-03 is more likely an hour than an offset.
+  if ((!hour && (!date || /\d/.test(zone ?? ''))) || (half && Number(hour) > 12)) return undefined;
   const offset = zone ? offsetOf(zone) : -new Date(now).getTimezoneOffset() * MINUTE;
   const hours = half ? (Number(hour) % 12) + (half === 'pm' ? 12 : 0) : Number(hour ?? 0);
   const dayOf = (instant: Instant): string => formatInstant(instant).slice(0, 10);
@@ -68,11 +70,20 @@ function calendarTimeIn(text: string, now: Instant): Moment | undefined {
   return { first, last: end - 1, reading };
 }
 
+const MONTHS = 'jan feb mar apr may jun jul aug sep oct nov dec'.split(' ');
+
+/** `kubectl describe` prints `Thu, 15 Jan 2026 03:12:00 +0000`. */
+const withIsoDate = (text: string): string =>
+  text.replace(
+    /^(?:[a-z]{3}, )?(\d\d?) ([a-z]{3}) (\d{4})/,
+    (_, day, month, year) => `${year}-${two(MONTHS.indexOf(month) + 1)}-${two(day)}`,
+  );
+
 /** A time of day alone is the latest such time. `name` is the flag or field, for the error. */
 export function parseMoment(written: string, now: Instant, name: string): Moment {
   const text = truncate(written.trim().toLowerCase().replace(/\s+/g, ' '), 80);
   const age = text === 'now' ? 0 : ageIn(text);
-  const moment = age === undefined ? calendarTimeIn(text, now) : { first: now - age, last: now - age };
+  const moment = age === undefined ? calendarTimeIn(withIsoDate(text), now) : { first: now - age, last: now - age };
   if (moment && moment.first >= 0) return moment;
   throw new InputError(`${name}: ${JSON.stringify(text)} is no time that Davit can read; write it like ${FORMS}`);
 }

@@ -17,7 +17,7 @@ const MOST_TICKS = 8;
 const STEPS = [1, 2, 5, 10, 15, 30].map((each) => each * MINUTE).concat([1, 2, 3, 6, 12].map((each) => each * HOUR));
 
 const placeOf = (at: Instant, { from, to }: Axis): number =>
-  Number((Math.min(1, (at - from) / (to - from)) * 100).toFixed(3));
+  Number((Math.max(0, Math.min(1, (at - from) / (to - from))) * 100).toFixed(3));
 
 export const slotOf = (at: Instant, { from, to }: Axis): number =>
   Math.max(0, Math.min(SLOTS - 1, Math.floor(((at - from) / (to - from)) * SLOTS)));

@@ -124,7 +124,10 @@ function spendingCard(spending: Spending, isDry: boolean): Markup {
 function figures({ entries, spending, gaps, runs }: History, isDry: boolean): Markup {
   const isDone = ({ status }: PastEntry): boolean => status === undefined || status === 'Done';
   const ups = entries.filter((entry) => laneOf(entry) === 'up' && isDone(entry)).length;
-  const removed = entries.filter((entry) => entry.action === 'remove' && isDone(entry)).map(({ subject }) => subject);
+  // A cloud can give a name to several nodes in turn, while a trial can plan to remove the same node again.
+  const removed = entries
+    .filter((entry) => entry.action === 'remove' && isDone(entry))
+    .map(({ subject, status, at }) => (status ? `${subject} ${at}` : subject));
   const share = spending && spending.saved > 0 ? `${percent(spending.saved / (spending.saved + spending.spent))} ` : '';
   const done = isDry ? 'planned or done' : 'done';
   return html`<dl>${spending && figure('Spent', sum(spending.spent, spending), `in ${hoursOf(spending)}`)}
@@ -133,11 +136,12 @@ function figures({ entries, spending, gaps, runs }: History, isDry: boolean): Ma
     ${figure('Recorded runs', runs, count(gaps.length, 'gap'), gaps.length > 0 ? 'warning' : '')}</dl>`;
 }
 
-/** The history as one file that needs no network. Its charts begin with the first run. */
+/** The history as one file that needs no network. Its charts begin with the first run, or in an outage before it. */
 export function renderHistoryPage(history: History, summaries: readonly RunSummary[]): string {
   const { subject, entries, gaps, spending, notes } = history;
   const stretches = stretchesOf(summaries);
-  const from = Date.parse(summaries[0]?.at ?? history.since);
+  const beginsInGap = gaps.some((gap) => gap.from < history.since);
+  const from = Date.parse((!beginsInGap && summaries[0]?.at) || history.since);
   const lastRun = Date.parse(summaries.at(-1)?.at ?? history.until);
   // A long silence at the end must not squeeze the records into a corner.
   const end = Math.min(Date.parse(gaps.at(-1)?.to ?? history.since), lastRun + (lastRun - from) / 4);

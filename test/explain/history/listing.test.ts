@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { namesIn, parseTopic } from '../../../shared/explain/history/entries.ts';
 import { historyOf } from '../../../shared/explain/history/listing.ts';
+import { renderHistoryPage } from '../../../shared/explain/page/history-page.ts';
 import { MINUTE } from '../../../shared/model/time.ts';
 import { START, summary } from './summaries.ts';
 
@@ -39,4 +40,14 @@ test('a gap costs nothing and saves nothing, and the reaper’s runs do not coun
   const { spending, gaps } = historyOf(summaries, { since: START, until: START + 135 * MINUTE }, []);
   expect(gaps).toEqual([{ from: summaries[3].at, to: summaries[4].at }]);
   expect(spending).toMatchObject({ spent: 1 + 1 + 2, peakHourly: 12, saved: 8 - 4 });
+});
+
+test.each([
+  ['Done', 2],
+  [undefined, 1],
+])('the page counts two removals of one name with the status %s as %i', (status, nodes) => {
+  const entries = [{ subject: 'node/a', kind: 'action', action: 'remove', reason: 'ScaleDown', message: '', status }];
+  const summaries = [summary(0, { entries }), summary(10, { entries })];
+  const page = renderHistoryPage(historyOf(summaries, { since: START, until: START + 10 * MINUTE }, []), summaries);
+  expect(page.replace(/<[^>]*>|\s/g, '')).toContain(`Nodesscaleddown${nodes}done`);
 });

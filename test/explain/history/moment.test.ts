@@ -22,6 +22,11 @@ test.each([
   ['03:12 UTC', '2026-03-29T03:12:00Z', 60],
   ['11:00Z', '2026-03-28T11:00:00Z', 60],
   ['yesterday 03:12', '2026-03-28T02:12:00Z', 60],
+  ['yesterday at 3am', '2026-03-28T02:00:00Z', 60],
+  ['2026-01-15, 03:12', '2026-01-15T02:12:00Z', 60],
+  ['Thu, 15 Jan 2026 03:12:00 +0000', '2026-01-15T03:12:00Z', 1],
+  ['2026-01-15 03:12:00 +0100 CET', '2026-01-15T02:12:00Z', 1],
+  ['now-2h', '2026-03-29T08:00:00Z', 0.001],
   ['2h', '2026-03-29T08:00:00Z', 0.001],
   ['2h ago', '2026-03-29T08:00:00Z', 0.001],
   ['1 day 90 minutes ago', '2026-03-28T08:30:00Z', 0.001],
@@ -37,7 +42,20 @@ test('only a time without a zone says which was taken', () => {
   expect(parseMoment('03:12Z', NOW, '--at').reading).toBeUndefined();
 });
 
-test.each(['', '3', '25:00', '13:00pm', '2026-02-30', '01/02/2026', '03:12 EST', '2 months', '2h soon', '99999w', 'Z'])(
-  '%j is refused',
-  (text) => expect(() => parseMoment(text, NOW, '--at')).toThrow(/^--at: .* write it like/),
-);
+test.each([
+  '',
+  '3',
+  '25:00',
+  '13:00pm',
+  '2026-02-30',
+  '01/02/2026',
+  '03:12 EST',
+  '2 months',
+  '2h soon',
+  '99999w',
+  'Z',
+  '2026-01-15-03',
+  '03:12+25:00',
+  '15 Foo 2026',
+  '03:12 UTC CET',
+])('%j is refused', (text) => expect(() => parseMoment(text, NOW, '--at')).toThrow(/^--at: .* write it like/));
