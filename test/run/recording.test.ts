@@ -38,6 +38,15 @@ describe('what is recorded', () => {
     ]);
   });
 
+  it('says what a scale-up is for where no pod waits', async () => {
+    const { play, history } = await recorded(1, {
+      schedules: { start: '0 12 * * *', end: '0 13 * * *', 'min-size': { w: 2 } },
+    });
+    await play(MINUTE);
+    const { entries } = await readHistory(history);
+    expect(entries.find(({ action }) => action === 'grow').message).toMatch(/from 1 to 2\..*by a schedule/);
+  });
+
   it('tells of a removal once, with its figures', async () => {
     const { play, history } = await recorded(0);
     await play(15 * MINUTE);

@@ -45,7 +45,11 @@ function causeOf(action: Action, subject: string, { result }: FinishedRun): stri
     .filter(({ reason, groups }) => reason === 'TriggeredGrowth' && groups.some(({ group }) => group === subject))
     .flatMap((verdict) => verdict.pods);
   if (pods.length > 0) return `It is for ${listOf(pods, 3)}.`;
-  return result.nodes.find(({ reason, message }) => reason === 'Replacing' && message.includes(subject))?.message;
+  const ahead = result.findings.find(
+    ({ reason, group, message }) => reason === 'BuyingAhead' && (group ? group === subject : message.includes(subject)),
+  );
+  return (ahead ?? result.nodes.find(({ reason, message }) => reason === 'Replacing' && message.includes(subject)))
+    ?.message;
 }
 
 function actionEntries(run: FinishedRun, changes: Changes): HistoryEntry[] {
