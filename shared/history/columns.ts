@@ -34,7 +34,7 @@ export function toColumns<Row extends object>(
   keeps: (field: keyof Row, row: Row) => boolean = () => true,
 ): Columns {
   const names = new Set<keyof Row>();
-  for (const row of rows) for (const name in row) if (keeps(name, row)) names.add(name);
+  for (const row of rows) for (const name in row) if (row[name] !== undefined && keeps(name, row)) names.add(name);
   const fields = [...names].map((name) => [name, columnOf(rows, (row) => (keeps(name, row) ? row[name] : undefined))]);
   return { length: rows.length, fields: Object.fromEntries(fields) };
 }
