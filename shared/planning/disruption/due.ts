@@ -1,5 +1,6 @@
 // Nodes that are to be replaced whatever it costs: which they are, and how far each has come.
 
+import { hasMark } from '../../model/node.ts';
 import type { FleetNode, Member, PlanContext } from '../state/fleet.ts';
 import type { NodeBlocker } from './blockers.ts';
 import { isGoing, type Lifecycle, type NodeDecision } from './lifecycle.ts';
@@ -44,7 +45,6 @@ const PASSING: readonly NodeBlocker['kind'][] = [
   'BeingVerified',
   'NotChecked',
   'WantedByPendingPods',
-
   'TakesMovedPods',
 ];
 
@@ -56,19 +56,27 @@ export function standingOf(decision: NodeDecision): 'UnderWay' | 'Queued' | 'Wai
   return blockers.every((each) => isQueued(each) || PASSING.includes(each.kind)) ? 'Waiting' : 'Blocked';
 }
 
+const isAdvancing = (decision: NodeDecision | undefined): decision is NodeDecision =>
+  decision !== undefined && ['UnderWay', 'Queued'].includes(standingOf(decision));
+
 /** Whether due nodes are being replaced, or will be as soon as Davit gets to them. */
 export const areAdvancing = (due: DueNodes, lifecycle: Lifecycle): boolean =>
-  due.keys().some((member) => {
-    const decision = lifecycle.decisionOn(member);
-    return decision !== undefined && ['UnderWay', 'Queued'].includes(standingOf(decision));
-  });
+  due.keys().some((member) => isAdvancing(lifecycle.decisionOn(member)));
 
-/** The unneeded mark makes the scheduler fill other nodes first, so that a pod is not moved once for each due node. */
+/** In a run that grows, nobody has looked whether the node can be replaced at all. */
+const isInHand = (decision: NodeDecision | undefined): boolean =>
+  isAdvancing(decision) && !decision.blockers.some(({ kind }) => kind === 'GrowthComesFirst');
+
+/**
+ * The unneeded mark makes the scheduler fill other nodes first, so that a pod is not moved once for each due node.
+ * Growth alone adds none, or nodes that cannot be replaced would gain and lose it with every scale-up.
+ */
 export function steerPodsAway(due: DueNodes, lifecycle: Lifecycle): void {
+  const marksAll = due.keys().some((member) => isInHand(lifecycle.decisionOn(member)));
   for (const { member } of due.values()) {
     const decision = lifecycle.decisionOn(member);
-    if (decision && !decision.disruption && !decision.keepsMarks && mayMark(member))
-      lifecycle.wait(member, decision.blockers);
+    if (!decision || decision.disruption || decision.keepsMarks || !mayMark(member)) continue;
+    if (marksAll || hasMark(member.node, 'unneeded')) lifecycle.wait(member, decision.blockers);
   }
 }
 

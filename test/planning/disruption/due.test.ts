@@ -132,6 +132,13 @@ describe('rotation', () => {
     expect([actionsOf(plan), plan.mark.length]).toEqual([{ grow: { w: 1 } }, 3]);
   });
 
+  it('marks no node that cannot be replaced just because another group grows', () => {
+    const full = [group('w', { max: 2, nodes: 2 }), filling('w', 2)];
+    const growing = [group('big', { cpu: '16' }), pod('large', { cpu: '12' })];
+    const plan = planOf([full, growing], AGED);
+    expect([actionsOf(plan), plan.mark]).toEqual([{ grow: { big: 1 } }, []]);
+  });
+
   it('still lets underused nodes go while none can be replaced', () => {
     const plan = planOf([group('w', { max: 2, nodes: 2 }), filling('w', 2, '1')], AGED);
     expect(plan.remove).toHaveLength(1);
