@@ -93,8 +93,8 @@ function partsOf(memory: Memory): Part[] {
     { path: 'futureTimes.', events: memory.futureTimes },
     { path: 'spentBudgets.', events: memory.spentBudgets },
     ...Object.entries(memory.groups).flatMap(([name, group]) => groupParts(`groups.${name}.`, group)),
-    ...each('sightings', memory.sightings, ({ firstSeenAt, wokeAt, createdAt }) => ({
-      events: { firstSeenAt, wokeAt },
+    ...each('sightings', memory.sightings, ({ firstSeenAt, wokeAt, missedAt, createdAt }) => ({
+      events: { firstSeenAt, wokeAt, missedAt },
       copies: { createdAt },
     })),
     ...each('drains', memory.drains, ({ advancedAt, emptiedAt }) => ({ events: { advancedAt, emptiedAt } })),

@@ -178,6 +178,8 @@ const joiningRecord = fields({
   parked: z.boolean().optional(),
   /** When it was first seen out of the warm pool. Not every cloud dates a VM anew then. */
   wokeAt: instant.optional(),
+  /** Since when the cloud has not listed it. */
+  missedAt: instant.optional(),
 });
 
 const drain = fields({

@@ -115,6 +115,20 @@ const storable = (shape: Template | undefined): NodeShape | undefined =>
     devices: shape.devices,
   };
 
+type Sighting = [key: string, record: JoiningRecord];
+
+/** One wrong list must not make a stranger of a VM that Davit asked for, or the reaper's guards could keep it for good. */
+function missedLately(unlisted: readonly Sighting[], { snapshot, now }: PlanContext): Sighting[] {
+  const asked = unlisted.filter(([, { asked, missedAt = now }]) => asked && now < missedAt + ORDER_TIME);
+  if (asked.length === 0) return [];
+  const working = new Set(
+    snapshot.nodes.flatMap(({ ready, providerID }) => (ready && providerID ? instanceKey(providerID) : [])),
+  );
+  return asked
+    .filter(([key]) => !working.has(key))
+    .map(([key, record]) => [key, { ...record, missedAt: record.missedAt ?? now }]);
+}
+
 /** The memory with what the survey saw. What belongs to an unreadable group stays as it was. */
 export function rememberSurvey(
   context: PlanContext,
@@ -136,10 +150,11 @@ export function rememberSurvey(
   const listed = new Set(
     fleet.groups.flatMap(({ cloud }) => cloud.instances.map(({ providerID }) => instanceKey(providerID))),
   );
-  const unseen = unreadable.size > 0 ? Object.entries(memory.sightings).filter(([key]) => !listed.has(key)) : [];
+  const unlisted = Object.entries(memory.sightings).filter(([key]) => !listed.has(key));
+  const unseen = unreadable.size > 0 ? unlisted : missedLately(unlisted, context);
   const sightings = fleet.groups
     .flatMap((group) => [...joiningRecordsOf(group), ...parkedIn(group, context)])
-    .map(([key, record]) => [key, { ...memory.sightings[key], ...record }]);
+    .map(([key, record]) => [key, { ...memory.sightings[key], ...record, missedAt: undefined }]);
   return {
     ...memory,
     groups: Object.fromEntries([...kept, ...seen]),

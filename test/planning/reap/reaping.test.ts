@@ -151,6 +151,18 @@ describe('the reaper declines, and names the groups', () => {
     const strangers = decide(given, {}, { memory: askedLater, now: NOW - 18 * MINUTE }).memory;
     expect(planOf(given, {}, { memory: strangers }).reap).toEqual([]);
   });
+
+  it.each([
+    ['are still known after the cloud left them out for a moment', [18, 17], 6],
+    ['are forgotten once it has for five minutes', [18, 12], 0],
+  ])('and those %s', (_, blankRuns, reaped) => {
+    const askedAt = NOW - 21 * MINUTE;
+    const given = [group('w', { vms: repeat(6, () => ({ age: 20 })) })];
+    const asking = { ...blankMemory(), groups: { w: { askedAt, unfilledSince: askedAt } } };
+    let { memory } = decide(given, {}, { memory: asking, now: NOW - 19 * MINUTE });
+    for (const ago of blankRuns) ({ memory } = decide([], {}, { memory, now: NOW - ago * MINUTE }));
+    expect(planOf(given, {}, { memory }).reap).toHaveLength(reaped);
+  });
 });
 
 describe('a node that never became Ready', () => {
