@@ -62,14 +62,17 @@ export function checkPoolLimits(write, { world }, breach) {
   if (passed) breach(`Pool ${pool.name} is past its limit of ${passed}.`, write);
 }
 
-/** Rule 9. A short answer that a run has had must keep the same offering from the next order. */
+/** Rule 9. A short answer that a run has had must keep the same offering from the next order, unless it was never stored. */
 export function checkOfferingsRested(write, { world, settings, cloudWrites, memoryLostAt }, breach) {
   const { group, order } = write.call;
+  const isAskedAgain = ({ call }) =>
+    write.run.exchanges.some((each) => each.call !== call && each.call.order?.token === call.order.token);
   const failedAt = (offering) =>
     cloudWrites
       .filter(({ call, told }) => call.order && call.group.name === group.name && told === 'Answer')
       .filter(({ call, answer, run }) => answer.instances.length < call.order.count && run.startedAt > memoryLostAt)
       .filter(({ answer }) => answer.failures.some((failure) => offeringKey(failure) === offeringKey(offering)))
+      .filter((earlier) => earlier.run === write.run || !isAskedAgain(earlier))
       .map(({ run }) => run.startedAt);
   const isResting = (at) => world.now - at < settings['initial-node-group-backoff-duration'];
   const tired = order.offerings.find((offering) => failedAt(offering).some(isResting));
