@@ -1,15 +1,15 @@
+import { jsonBytes } from '../../shared/model/text.ts';
+
 /** Lambda fails an invocation whose reply is over 6 MiB, even when nobody waits for it. */
 const MOST_BYTES = 6_000_000;
-
-const bytesOf = (value: unknown): number => Buffer.byteLength(JSON.stringify(value));
 
 /** Halves the reply's largest list until the reply fits. `omitted` then counts what each list has lost. */
 export function withinLambdaLimit(reply: object): object {
   const fitted: Record<string, unknown> = { ...reply };
   const omitted: Record<string, number> = {};
-  while (bytesOf(fitted) > MOST_BYTES) {
+  while (jsonBytes(fitted) > MOST_BYTES) {
     const [largest] = Object.entries(fitted)
-      .flatMap(([name, list]) => (Array.isArray(list) && list.length > 0 ? { name, list, bytes: bytesOf(list) } : []))
+      .flatMap(([name, list]) => (Array.isArray(list) && list.length > 0 ? { name, list, bytes: jsonBytes(list) } : []))
       .sort((a, b) => b.bytes - a.bytes);
     if (!largest) break;
     const { name, list } = largest;

@@ -33,3 +33,5 @@ export const withFullStop = (text: string): string => text.trimEnd().replace(/(?
 
 /** Joins those of the sentences that apply. */
 export const sentences = (...all: (string | false | undefined)[]): string => all.filter(Boolean).join(' ');
+
+export const jsonBytes = (value: unknown): number => Buffer.byteLength(JSON.stringify(value));

@@ -1,11 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
 import { InputError } from '../../model/errors.ts';
 import type { RunRecord, RunSummary } from '../../model/history.ts';
-import { hasMark } from '../../model/node.ts';
 import { ACTIONS, emptyPlan, type Plan } from '../../model/plan.ts';
 import { listOf } from '../../model/text.ts';
 import { VERSION } from '../../model/version.ts';
 import { plan } from '../../planning/plan.ts';
+import { isLeaving } from '../../planning/state/health.ts';
 import type { PlanInput } from '../../planning/state/input.ts';
 import { changeLines } from '../terminal/changes.ts';
 import { viewOf } from '../terminal/view.ts';
@@ -110,7 +110,7 @@ function limitsOf(record: RunRecord, { additions, tried }: Scenario): string[] {
   const { settings } = recordedInput(record, plans[0]);
   const unseen = SHAPE_THE_VIEW.filter((name) => tried && !isDeepStrictEqual(tried.settings[name], settings[name]));
   const [{ snapshot }] = plans;
-  const leaving = snapshot.nodes.filter((node) => hasMark(node, 'draining') || hasMark(node, 'deleting'));
+  const leaving = snapshot.nodes.filter(isLeaving);
   const names = leaving.map(({ name }) => name);
   return [
     unseen.length > 0 &&

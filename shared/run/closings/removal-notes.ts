@@ -6,11 +6,11 @@ import { isVm } from '../../model/node-group.ts';
 import type { Plan, Reaping } from '../../model/plan.ts';
 import type { Settings } from '../../model/settings/settings.ts';
 import type { Snapshot } from '../../model/snapshot.ts';
-import { truncate } from '../../model/text.ts';
+import { jsonBytes, truncate } from '../../model/text.ts';
 import { type Instant, isInFuture } from '../../model/time.ts';
 import { isLeaving } from '../../planning/state/health.ts';
 import { listPriceOf } from '../../planning/state/prepaid.ts';
-import { bytesOf, readStored } from './stored.ts';
+import { readStored } from '../report/stored.ts';
 
 export const REMOVALS_KEY = 'removals';
 
@@ -58,7 +58,7 @@ export function writeNotes(notes: RemovalNotes): string {
   const fitting = [...notes.values()]
     .sort((a, b) => Number(a.closed ?? false) - Number(b.closed ?? false))
     .filter((note) => {
-      bytes += bytesOf(note) + 1;
+      bytes += jsonBytes(note) + 1;
       return bytes <= MOST_BYTES;
     });
   return fitting.length > 0 ? JSON.stringify(fitting) : '';

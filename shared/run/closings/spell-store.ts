@@ -1,8 +1,9 @@
 // What the status ConfigMap keeps of the pods that wait. Times are whole seconds, so that the phases add up.
 
 import * as z from 'zod';
+import { jsonBytes } from '../../model/text.ts';
 import { LONGEST_DURATION, SECOND } from '../../model/time.ts';
-import { bytesOf, readStored } from './stored.ts';
+import { readStored } from '../report/stored.ts';
 
 export const SPELLS_KEY = 'pending-spells';
 
@@ -66,7 +67,7 @@ export function writeSpells({ at, untried, spells }: Spells): string {
   let bytes = 0;
   for (const { id, uid, lead, course } of spells) {
     const pods = podsOf.get(course) ?? [];
-    const more = bytesOf([id, uid, lead]) + 1 + (pods.length === 0 ? bytesOf({ ...course, pods }) : 0);
+    const more = jsonBytes([id, uid, lead]) + 1 + (pods.length === 0 ? jsonBytes({ ...course, pods }) : 0);
     if (bytes + more > MOST_BYTES) break;
     bytes += more;
     pods.push([id, uid, lead]);

@@ -3,7 +3,7 @@
 import type { HistoryEntry } from '../../model/history.ts';
 import type { Action, Outcome } from '../../model/plan.ts';
 import { listOf, sentences, withFullStop } from '../../model/text.ts';
-import { type FinishedRun, findingFact, ownFindings } from '../report/finished-run.ts';
+import { type FinishedRun, findingFact, longUnregisteredIn, ownFindings } from '../report/finished-run.ts';
 import { intentionsOf } from '../report/intentions.ts';
 import { podFact, podSentence, sentenceOf } from '../report/sentences.ts';
 import type { Changes } from './changes.ts';
@@ -131,8 +131,7 @@ function nodeEntries(
 }
 
 function vmEntries({ result }: FinishedRun, changes: Changes): HistoryEntry[] {
-  return result.instances
-    .filter(({ reason }) => reason !== 'Booting' && reason !== 'Parked' && reason !== 'Stopping')
+  return longUnregisteredIn(result)
     .filter(({ providerID, reason }) => changes.note(`vm/${providerID}`, reason) !== 'Same')
     .map((verdict) => {
       const { providerID, reason, group } = verdict;

@@ -1,6 +1,6 @@
 import type { Closing } from '../../model/closing.ts';
 import type { HistoryEntry, RunRecord } from '../../model/history.ts';
-import type { Finding, Role, RunResult } from '../../model/plan.ts';
+import type { Finding, InstanceVerdict, Role, RunResult } from '../../model/plan.ts';
 import type { Settings } from '../../model/settings/settings.ts';
 import type { Snapshot } from '../../model/snapshot.ts';
 import type { Instant } from '../../model/time.ts';
@@ -34,6 +34,9 @@ export const ownFindings = ({ role, result }: FinishedRun): Finding[] =>
   result.findings.filter(
     ({ reason }) => reason === 'MemoryUnreadable' || REAPERS_FINDINGS.includes(reason) === (role === 'reaper'),
   );
+
+export const longUnregisteredIn = ({ instances }: RunResult): InstanceVerdict[] =>
+  instances.filter(({ reason }) => reason !== 'Booting' && reason !== 'Parked' && reason !== 'Stopping');
 
 export const findingFact = ({ reason, group, until, message }: Finding): string =>
   `finding ${reason} ${group} ${until} ${message.replace(/\d+/g, '')}`;

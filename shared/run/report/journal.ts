@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
 import * as z from 'zod';
 import { type Instant, isInFuture, MINUTE, type Millis } from '../../model/time.ts';
-import { readStoredMap } from './stored-map.ts';
+import { readStoredMap } from './stored.ts';
 
 /** Events are kept for an hour, so saying a thing again after half of that keeps it in `kubectl describe`. */
 export const REPEAT_AFTER = 30 * MINUTE;

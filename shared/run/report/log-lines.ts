@@ -4,7 +4,7 @@ import { lacksRoom } from '../../model/plan.ts';
 import type { LogLine } from '../../model/ports/telemetry.ts';
 import { listOf, sentences } from '../../model/text.ts';
 import { endedSpells, foundGone, namesIn, toldOutcomes } from '../closings/telling.ts';
-import { type FinishedRun, findingFact, ownFindings } from './finished-run.ts';
+import { type FinishedRun, findingFact, longUnregisteredIn, ownFindings } from './finished-run.ts';
 import { intentionsOf } from './intentions.ts';
 import type { Journal } from './journal.ts';
 import { podFact, podSentence, sentenceOf } from './sentences.ts';
@@ -127,10 +127,7 @@ function nodeLines({ result, snapshot }: FinishedRun, journal: Journal): LogLine
 function instanceLines({ result, closings = [] }: FinishedRun, journal: Journal): LogLine[] {
   // A closing record quotes its VM's verdict.
   const closed = new Set(closings.map(({ providerID }) => providerID));
-  const longUnregistered = result.instances.filter(
-    ({ reason }) => reason !== 'Booting' && reason !== 'Parked' && reason !== 'Stopping',
-  );
-  return longUnregistered
+  return longUnregisteredIn(result)
     .filter(({ providerID, reason }) => journal.isNews(`${providerID} ${reason}`) && !closed.has(providerID))
     .map((verdict) => {
       const { providerID, group, reason } = verdict;

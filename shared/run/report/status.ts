@@ -5,7 +5,7 @@ import { VERSION } from '../../model/version.ts';
 import { SPELLS_KEY } from '../closings/spell-store.ts';
 import { type Condition, clusterStatus } from './cluster-status.ts';
 import type { FinishedRun, StatusData } from './finished-run.ts';
-import { readStoredMap } from './stored-map.ts';
+import { readStoredMap } from './stored.ts';
 
 /** A condition's status, and when that last changed. */
 const transition = z.tuple([z.string(), z.string()]);
