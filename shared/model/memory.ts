@@ -180,6 +180,8 @@ const joiningRecord = fields({
   wokeAt: instant.optional(),
   /** Since when the cloud has not listed it. */
   missedAt: instant.optional(),
+  /** It had a Node that could not be read when last seen. */
+  undecodable: z.boolean().optional(),
 });
 
 const drain = fields({

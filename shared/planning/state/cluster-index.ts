@@ -29,14 +29,17 @@ export interface ClusterIndex {
 /** Of two Nodes with one providerID, the other is a leftover of an earlier VM or hostname. */
 const byStanding = (a: Node, b: Node): number => Number(a.ready) - Number(b.ready) || a.createdAt - b.createdAt;
 
+export const undecodableVmsOf = ({ undecodable }: Snapshot): Set<string> =>
+  new Set(undecodable.flatMap(({ providerID }) => (providerID ? [instanceKey(providerID)] : [])));
+
 export function indexCluster(snapshot: Snapshot): ClusterIndex {
-  const { nodes, undecodable, workloads } = snapshot;
+  const { nodes, workloads } = snapshot;
   const read = workloads === 'NotRead' ? undefined : workloads;
   return {
     nodeOf: new Map(
       nodes.toSorted(byStanding).flatMap((node) => (node.providerID ? [[instanceKey(node.providerID), node]] : [])),
     ),
-    undecodableVms: new Set(undecodable.flatMap(({ providerID }) => (providerID ? [instanceKey(providerID)] : []))),
+    undecodableVms: undecodableVmsOf(snapshot),
     unlisted: unlistedNodes(snapshot, snapshot.groups),
     podsOn: read && Map.groupBy(read.boundPods, (pod) => pod.nodeName ?? ''),
     attachLimits: new Map(read?.storage.nodeLimits.map(({ node, limits }) => [node, limits])),

@@ -67,7 +67,7 @@ function memberHealth(
   return ranPods ? 'unready' : health;
 }
 
-function answersOpenRequest(instance: Instance, remembered: GroupMemory, { settings, now }: GroupScope): boolean {
+function answersOpenRequest(instance: Instance, remembered: GroupMemory, { settings, now }: PlanInput): boolean {
   const { askedAt, unfilledSince, orders } = remembered;
   const isOrdered = orders?.some(({ token, vms }) => token === instance.token || vms?.some(isVm(instance.providerID)));
   // Only Davit's VMs have a token. An older one may have joined long ago, and be missing from a wrong node list.
@@ -77,8 +77,17 @@ function answersOpenRequest(instance: Instance, remembered: GroupMemory, { setti
   return instance.createdAt !== undefined && instance.createdAt >= askedAt - CLOCK_SLACK;
 }
 
+/** Whether Davit asked for this VM, and has not seen it join. */
+export function isAsked(instance: Instance, remembered: GroupMemory, input: PlanInput): boolean {
+  const record = joiningRecordOf(instance, input);
+  return record ? record.asked === true : answersOpenRequest(instance, remembered, input);
+}
+
 function joiningVm(instance: Instance, node: Node | undefined, remembered: GroupMemory, scope: GroupScope): JoiningVm {
-  const record = joiningRecordOf(instance, scope);
+  const sighted = joiningRecordOf(instance, scope);
+  // A Node that could not be read may have been working, and now be missing from a wrong list.
+  const mayHaveJoined = sighted?.undecodable && !node;
+  const record = mayHaveJoined ? undefined : sighted;
   const wokeAt = record?.parked ? scope.now : record?.wokeAt;
   const firstSeenAt = wokeAt ?? record?.firstSeenAt ?? scope.now;
   const provisionDeadline = (wokeAt ?? instance.createdAt ?? firstSeenAt) + scope.settings['max-node-provision-time'];
@@ -88,7 +97,7 @@ function joiningVm(instance: Instance, node: Node | undefined, remembered: Group
     firstSeenAt,
     wokeAt,
     dueAt: node ? startupDeadline(node, scope.settings) : provisionDeadline,
-    asked: record ? record.asked === true : answersOpenRequest(instance, remembered, scope),
+    asked: !mayHaveJoined && isAsked(instance, remembered, scope),
   };
 }
 

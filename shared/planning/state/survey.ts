@@ -1,12 +1,15 @@
 import type { JoiningRecord, Memory } from '../../model/memory.ts';
 import type { NodeShape } from '../../model/node.ts';
-import { instanceKey, type UnreadableGroup } from '../../model/node-group.ts';
+import { countsTowardTarget, instanceKey, type UnreadableGroup } from '../../model/node-group.ts';
 import type { Resize } from '../../model/plan.ts';
 import { compareText } from '../../model/text.ts';
-import { indexCluster } from './cluster-index.ts';
+import type { Instant } from '../../model/time.ts';
+import { indexCluster, undecodableVmsOf } from './cluster-index.ts';
 import { type Fleet, type FleetGroup, type FleetNode, type PlanContext, upcomingVms } from './fleet.ts';
 import { healthOf } from './health.ts';
 import type { PlanInput } from './input.ts';
+import { isAsked } from './members.ts';
+import { isRemovedBy } from './open-write.ts';
 import { followOrders, ORDER_TIME } from './orders.ts';
 import { coverageOf } from './prepaid.ts';
 import { readinessAt } from './schedules.ts';
@@ -73,9 +76,27 @@ function joiningRecordsOf({ booting, longUnregistered }: FleetGroup): [string, J
       asked: asked || undefined,
       overdue: index >= booting.length || undefined,
       parked: undefined,
+      undecodable: undefined,
       wokeAt,
     },
   ]);
+}
+
+/**
+ * A VM is not judged while its deletion is open or its Node cannot be read. Should it be back and not have joined,
+ * Davit must still know that it asked for it. Its other times start anew, as a replacement can have the same name.
+ */
+function unjudgedIn(group: FleetGroup, context: PlanContext, undecodableVms: ReadonlySet<string>): Sighting[] {
+  const { name, cloud, nodes, settings, memory } = group;
+  return cloud.instances.flatMap((instance): Sighting[] => {
+    const key = instanceKey(instance.providerID);
+    if (!countsTowardTarget(instance) || !(undecodableVms.has(key) || isRemovedBy(memory.write, instance))) return [];
+    const member = nodes.find((each) => each.instance === instance);
+    const isUnjudged = !member || (member.health === 'vanishing' && !member.node.ready);
+    if (!isUnjudged || !isAsked(instance, context.memory.groups[name] ?? {}, { ...context, settings })) return [];
+    const undecodable = undecodableVms.has(key) || undefined;
+    return [[key, { firstSeenAt: context.now, createdAt: instance.createdAt, asked: true, undecodable }]];
+  });
 }
 
 /** Noted so that a VM's time to join runs from when it wakes. */
@@ -91,18 +112,21 @@ function parkedIn({ cloud, nodes }: FleetGroup, { memory, now }: PlanInput): [st
 }
 
 /** A group that discovery no longer lists keeps its entry while Davit has something to finish there. */
-function outlivesItsGroup(
-  { write, orders = [], sleep, verification, offeringBackoffs = {}, protected: shielded }: Memory['groups'][string],
-  { now, settings }: PlanInput,
-): boolean {
+function outlivesItsGroup(group: Memory['groups'][string], { now, settings }: PlanInput): boolean {
+  const { write, orders = [], sleep, owed, verification, offeringBackoffs = {}, protected: shielded } = group;
+  const { askedAt, unfilledSince } = group;
+  const isRecent = (at?: Instant): boolean => at !== undefined && now < at + settings['max-node-provision-time'];
   return (
     shielded !== undefined ||
     // Unlike a group's failures, those of an order cannot be read from the cloud again.
     Object.values(offeringBackoffs).some(({ until }) => now < until) ||
     sleep !== undefined ||
+    owed !== undefined ||
+    // The VMs that are still to appear would be taken for someone else's.
+    (unfilledSince !== undefined && isRecent(askedAt)) ||
     orders.some(({ at }) => now < at + ORDER_TIME) ||
     verification !== undefined ||
-    (write !== undefined && now < write.at + settings['max-node-provision-time'])
+    isRecent(write?.at)
   );
 }
 
@@ -155,9 +179,11 @@ export function rememberSurvey(
   const sightings = fleet.groups
     .flatMap((group) => [...joiningRecordsOf(group), ...parkedIn(group, context)])
     .map(([key, record]) => [key, { ...memory.sightings[key], ...record, missedAt: undefined }]);
+  const undecodableVms = undecodableVmsOf(context.snapshot);
+  const unjudged = fleet.groups.flatMap((group) => unjudgedIn(group, context, undecodableVms));
   return {
     ...memory,
     groups: Object.fromEntries([...kept, ...seen]),
-    sightings: Object.fromEntries([...unseen, ...sightings]),
+    sightings: Object.fromEntries([...unseen, ...unjudged, ...sightings]),
   };
 }

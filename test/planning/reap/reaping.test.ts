@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { blankMemory } from '../../../shared/model/memory.ts';
+import { blankMemory, withGroupMemory } from '../../../shared/model/memory.ts';
+import { instanceKey } from '../../../shared/model/node-group.ts';
 import { MINUTE } from '../../../shared/model/time.ts';
 import { needsWorkloads } from '../../../shared/planning/needs.ts';
 import { actionsOf, findingOf, saying, verdictOn } from '../../support/actions.ts';
@@ -162,6 +163,44 @@ describe('the reaper declines, and names the groups', () => {
     let { memory } = decide(given, {}, { memory: asking, now: NOW - 19 * MINUTE });
     for (const ago of blankRuns) ({ memory } = decide([], {}, { memory, now: NOW - ago * MINUTE }));
     expect(planOf(given, {}, { memory }).reap).toHaveLength(reaped);
+  });
+});
+
+describe('six VMs that Davit asked for, and that do not join', () => {
+  const askedAt = NOW - 21 * MINUTE;
+  const asking = { ...blankMemory(), groups: { w: { askedAt, unfilledSince: askedAt } } };
+  const ids = [0, 1, 2, 3, 4, 5].map((index) => vmId('w', index));
+  const unregistered = [group('w', { vms: repeat(6, () => ({ age: 20 })) })];
+  const neverReady = [group('w', { nodes: repeat(6, () => ({ age: 20, ready: false })) })];
+  const undecodable = ids.map((providerID, index) => ({
+    kind: 'Node',
+    name: `w-${index}`,
+    providerID,
+    message: 'odd',
+  }));
+  const memoryAfter = (memory, given, ago, snapshot = {}) =>
+    decide(given, {}, { memory, now: NOW - ago * MINUTE, snapshot }).memory;
+  const reaped = (given, memory) => planOf(given, {}, { memory }).reap.length;
+
+  it('are reaped again after a deletion that was lost', () => {
+    const write = { kind: 'remove', at: NOW - 3 * MINUTE, from: 6, to: 0, instances: ids.map(instanceKey) };
+    const sent = withGroupMemory(memoryAfter(asking, unregistered, 19), 'w', { write });
+    expect(reaped(unregistered, memoryAfter(sent, unregistered, 2))).toBe(6);
+  });
+
+  it.each([
+    ['after their first sighting', memoryAfter(asking, unregistered, 19)],
+    ['from the start', asking],
+  ])('are reaped although their Nodes could not be read %s', (_, memory) => {
+    expect(reaped(neverReady, memoryAfter(memory, unregistered, 18, { undecodable }))).toBe(6);
+  });
+
+  it('are spared if Nodes that could not be read drop out of the list', () => {
+    expect(reaped(unregistered, memoryAfter(asking, unregistered, 18, { undecodable }))).toBe(0);
+  });
+
+  it('are reaped although the cloud left their group out before they appeared', () => {
+    expect(reaped(unregistered, memoryAfter(memoryAfter(asking, [], 20), unregistered, 19))).toBe(6);
   });
 });
 

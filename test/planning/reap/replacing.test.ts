@@ -54,3 +54,9 @@ describe('a long-unregistered VM that is tagged to be kept', () => {
     expect(verdicts.map(({ reason }) => reason)).toEqual(['WaitingForReplacement', 'NoGroupCanHelp']);
   });
 });
+
+it('a scale set returns to its minimum although one list of groups left it out', () => {
+  const owing = { ...blankMemory(), groups: { w: { owed: { size: 1, at: NOW - 90 * MINUTE } } } };
+  const { memory } = decide([], {}, { memory: owing, now: NOW - MINUTE });
+  expect(planOf([group('w', { min: 1, target: 0 })], {}, { memory }).grow).toMatchObject([{ group: 'w', to: 1 }]);
+});
