@@ -58,6 +58,13 @@ export const overtakerOf = ({ call, sentAt }: Exchange, cloudWrites) =>
       tookEffect(other) &&
       other.servedAt > sentAt,
   );
+/** How many VMs were deleted by name from this write's group after its run last read that. */
+export const removedBehind = ({ call, run }: Exchange, cloudWrites) =>
+  cloudWrites
+    .filter((other) => other.call.method === 'remove' && !other.call.replace && tookEffect(other))
+    .filter((other) => other.call.group.name === call.group.name)
+    .filter((other) => other.servedAt > lastRead(run, 'reread', call.group.name)?.servedAt)
+    .reduce((sum, other) => sum + other.call.ids.length, 0);
 export const wasRefused = ({ fault, error }: Exchange) => fault === 'throttle' || error instanceof RefusedError;
 
 /** The latest read of this kind, and of this name if given, that the run has had an answer to. */

@@ -1,5 +1,5 @@
 import { MINUTE } from '../../shared/model/time.ts';
-import { addsVms, type Exchange, lastRead } from './records.ts';
+import { addsVms, type Exchange, lastRead, overtakerOf } from './records.ts';
 
 const wasHeld = ({ fault }: Exchange) => fault === 'freezeBeforeSend';
 
@@ -14,11 +14,14 @@ const RESIDUAL_RISKS = [
   {
     name: 'Google growth sent after a freeze',
     rules: [2, 7],
-    covers: (write, { world, memoryLostAt, resizedByHandAt }) =>
+    // The held growth may arrive first, and the one that it overtook then passes the limit.
+    covers: (write, { world, cloudWrites, memoryLostAt, resizedByHandAt }) =>
       world.cloud.name === 'gcp' &&
-      wasHeld(write) &&
       write.call.method === 'grow' &&
-      Math.max(memoryLostAt, resizedByHandAt) >= write.run.startedAt,
+      [write, overtakerOf(write, cloudWrites) ?? write].some(
+        (each) =>
+          wasHeld(each) && each.call.method === 'grow' && Math.max(memoryLostAt, resizedByHandAt) >= each.run.startedAt,
+      ),
   },
   {
     name: 'cluster limit passed by growth sent after a freeze',

@@ -6,7 +6,16 @@ import { buyingAhead } from '../features.ts';
 import { isForGangs } from '../gangs.ts';
 import { DEVICE, DEVICES } from '../oddities.ts';
 import { checkOneVmEach, checkToken } from '../orders.ts';
-import { FRESH, isNewOrder, isResize, lastRead, overtakerOf, tookEffect, wasRefused } from '../records.ts';
+import {
+  FRESH,
+  isNewOrder,
+  isResize,
+  lastRead,
+  overtakerOf,
+  removedBehind,
+  tookEffect,
+  wasRefused,
+} from '../records.ts';
 import { CPU_STEP } from '../scenario.ts';
 import { isUnregistered, mayChange, sureShape } from './common.ts';
 
@@ -145,10 +154,12 @@ export function nothingTwice(trial, breach) {
       if (method !== 'grow' && method !== 'withdraw') return;
       const [before, { target }] = [targetBefore.get(write), world.cloud.group(group.name)];
       const went = `Group ${group.name} went from ${before} to ${target} by a ${method} from ${group.targetSize} to ${to}.`;
+      // Outside AWS a withdrawal names the failed VMs, so one that arrives after a removal adds to it, once.
+      const least = world.cloud.name === 'aws' ? to : to - removedBehind(write, cloudWrites);
       const isWrong =
         method === 'grow'
           ? target < before || (target > before && target > to)
-          : target > before || (target < before && target < to);
+          : target > before || (target < before && target < least);
       if (isWrong) breach(went, overtakerOf(write, cloudWrites) ?? write);
     },
   };
