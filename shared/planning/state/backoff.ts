@@ -9,6 +9,8 @@ export interface Failure {
   readonly at: Instant;
   readonly reason: Backoff['reason'];
   readonly message: string;
+  /** It is the answer to an order of Davit's, and no retry of the cloud's own. */
+  readonly isAnswer?: boolean;
 }
 
 const LONGEST_MESSAGE = 400;
@@ -22,7 +24,7 @@ const isLateness = (reason: Backoff['reason']): boolean => reason === 'NeverJoin
 
 /**
  * A cloud retries a launch by itself, so its further failures do not lengthen a back-off. Its first failure restarts one
- * that began for another cause, and so does every VM that never joins.
+ * that began for another cause, and so do every VM that never joins and every order that fails.
  */
 export function backOff(earlier: Backoff | undefined, failure: Failure, settings: Settings): Backoff {
   const { at, reason } = failure;
@@ -30,7 +32,7 @@ export function backOff(earlier: Backoff | undefined, failure: Failure, settings
   if (earlier && at <= earlier.failedAt) return earlier;
   if (earlier && at < earlier.until) {
     const until =
-      reason === 'NeverJoined' || isLateness(earlier.reason)
+      failure.isAnswer || reason === 'NeverJoined' || isLateness(earlier.reason)
         ? at + backoffAfter(earlier.level, settings)
         : earlier.until;
     return { ...earlier, until: Math.max(until, earlier.until), failedAt: at, reason, message };

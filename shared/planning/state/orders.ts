@@ -67,7 +67,7 @@ export function afterAnswers(memory: GroupMemory, answers: readonly Answer[], oc
     if (!answer) return [open];
     return answer.instances.length > 0 ? [answered(open, answer.instances, now)] : [];
   });
-  const failures = answers.flatMap((answer) => failuresOf(answer, now));
+  const failures = answers.flatMap((answer) => failuresOf(answer, now)).map((each) => ({ ...each, isAnswer: true }));
   const spotFailed = answers.some((answer) => isShort(answer) && answer.order.offerings[0]?.capacityType === 'spot');
   const missing = sumOf(answers, ({ order, instances }) => order.count - instances.length);
   return {
