@@ -85,9 +85,11 @@ export function surveyGroup(
   const { ofOfferings = [], ofGroup = [] } = Object.groupBy(cloud.failures, (failure) =>
     offerings && isOfOffering(failure, cloud) ? 'ofOfferings' : 'ofGroup',
   );
+  // While the cloud tries other zones for its own launch, Davit orders nothing where that failed, or may have.
+  const ofZones = unfilledOf(cloud) > 0 ? ofGroup.filter(isZonal) : [];
   const ofMembers = cloud.isPool ? memberFailures(members.nodes, neverJoined, scope) : [];
   const offeringBackoffs =
-    offerings && offeringBackoffsOf(offerings, earlier, [...ofOfferings, ...failures, ...ofMembers], scope);
+    offerings && offeringBackoffsOf(offerings, earlier, [...ofOfferings, ...ofZones, ...failures, ...ofMembers], scope);
 
   const observed: LaunchEvent = {
     kind: 'Observed',
