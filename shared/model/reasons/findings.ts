@@ -22,7 +22,7 @@ export const FINDING_REASONS = {
   },
   GroupKeepsFailing: {
     cause:
-      'The reaper replaced a group’s VMs `max-reap-rounds` times and none joined the cluster, so it has stopped replacing them.',
+      'The reaper deleted or replaced a group’s VMs `max-reap-rounds` times and none joined the cluster, so it has stopped replacing them.',
     fix: 'Read the boot logs in the reaper’s log, and correct the launch configuration.',
   },
   GroupHeld: {

@@ -12,7 +12,7 @@ export const HEALTH_SETTINGS = {
   'max-reap-rounds': setting(
     integer(1),
     3,
-    'Stop replacing a group’s VMs after this many replacements in a row have not joined either.',
+    'Stop replacing a group’s VMs once they have been deleted or replaced this many times in a row, and none has joined.',
   ),
   'ok-total-unready-count': setting(
     integer(0),

@@ -77,6 +77,9 @@ export function advanceLaunch(launch: Launch, event: LaunchEvent, occasion: Occa
   });
   const owing = (size: number): Launch['stored'] => ({ owed: { size: Math.max(size, owed?.size ?? 0), at: now } });
   const asked = { askedAt: now, unfilledSince: now };
+  // The VMs of one launch run out of time over a few runs, and count as one round.
+  const isSameRound = reaped && now - reaped.at < settings['max-node-provision-time'];
+  const round = isSameRound ? reaped : { rounds: (reaped?.rounds ?? 0) + 1, at: now };
   switch (event.kind) {
     case 'Sent':
       return to('Sent', {
@@ -90,15 +93,15 @@ export function advanceLaunch(launch: Launch, event: LaunchEvent, occasion: Occa
       return to('Failed', { backoff: backOff(backoff, { ...event, at: now }, settings) });
     case 'Withdrawn':
       return to('Withdrawn', event.growBackTo === undefined ? {} : owing(event.growBackTo));
-    case 'Replaced': {
-      // The VMs of one launch run out of time over a few runs, and count as one round.
-      const isSameRound = reaped && now - reaped.at < settings['max-node-provision-time'];
-      const round = isSameRound ? reaped : { rounds: (reaped?.rounds ?? 0) + 1, at: now };
+    case 'Replaced':
       return to('Sent', { reaped: round, ...(event.growBackTo === undefined ? asked : owing(event.growBackTo)) });
-    }
     case 'Reaped':
-      // VMs that go for good must not come back with those that are being replaced.
-      return to(launch.phase, { owed: owed && { ...owed, size: Math.max(0, owed.size - event.count) } });
+      return to(launch.phase, {
+        // To delete a VM and launch another after the back-off is as much a try as to replace it.
+        reaped: round,
+        // VMs that go for good must not come back with those that are being replaced.
+        owed: owed && { ...owed, size: Math.max(0, owed.size - event.count) },
+      });
     case 'Woken':
       return to(launch.phase, { owed: { size: event.growBackTo, at: now } });
     case 'Observed':
@@ -121,7 +124,7 @@ function observe(stored: Launch['stored'], seen: Observation, occasion: Occasion
   const waitsForZones = !hasFailedAt(earlier?.failedAt) && otherZonesMayServe(group, unfilled, roundBegan, now);
   const lastFailure = latestOf(group.failures.filter((failure) => !(waitsForZones && isZonal(failure))));
 
-  // A group whose VMs were replaced as often as allowed, and still do not join, gets the longest back-off at once.
+  // A group whose VMs were reaped as often as allowed, and still do not join, gets the longest back-off at once.
   const longest = { 'initial-node-group-backoff-duration': settings['max-node-group-backoff-duration'] };
   const terms = (reaped?.rounds ?? 0) < settings['max-reap-rounds'] ? settings : { ...settings, ...longest };
   let backoff = lastFailure ? backOff(stored.backoff, lastFailure, terms) : stored.backoff;
@@ -153,7 +156,8 @@ function observe(stored: Launch['stored'], seen: Observation, occasion: Occasion
       unanswered: unanswered && group.targetSize < unanswered.to && now < unanswered.at + HOUR ? unanswered : undefined,
       pastFailureAt: unfilledOf(group) === 0 && unfilled === 0 ? lastSeenAt : stored.pastFailureAt,
       backoff: followBackoff(backoff, quotas, occasion),
-      reaped: reaped && !seen.hasJoined && isRecent(reaped.at) ? reaped : undefined,
+      // A pool blames the type of a VM that never joined, and not itself.
+      reaped: reaped && !group.isPool && !seen.hasJoined && isRecent(reaped.at) ? reaped : undefined,
       owed: owed && !seen.isAsleep && isStillOwed(owed, seen, now) ? owed : undefined,
     },
   };

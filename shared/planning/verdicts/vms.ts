@@ -29,7 +29,7 @@ function describeGuard(guard: Guard, { settings }: PlanContext): Words {
 }
 
 const describeRepeatedFailure = ({ cloud, memory, settings }: FleetGroup): Omit<Verdict<string>, 'reason'> => ({
-  message: `VMs of ${mention(cloud)} were replaced ${memory.reaped?.rounds} times and none joined, so no more are.`,
+  message: `VMs of ${mention(cloud)} were deleted or replaced ${memory.reaped?.rounds} times and none joined, so no more are replaced.`,
   fix: 'Read the boot logs in the reaper’s log, and mend the launch configuration.',
   until: timeOf((memory.reaped?.at ?? 0) + settings['node-group-backoff-reset-timeout']),
 });
