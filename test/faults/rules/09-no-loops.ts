@@ -1,3 +1,4 @@
+import { unfilledOf } from '../../../shared/model/node-group.ts';
 import { offeringKey } from '../../../shared/model/offering.ts';
 import { mustMove } from '../../../shared/model/pod.ts';
 import { MINUTE } from '../../../shared/model/time.ts';
@@ -39,6 +40,20 @@ export function noLoops(trial, breach) {
   world.on('vmLaunched', ({ group }) => launches.push({ name: group.name, at: world.now }));
   world.on('launchFailed', ({ name }) => failures.push({ name, at: world.now }));
 
+  /** A stock-out says nothing of other zones than it names, nor of any if it names none and the group lacks no VM. */
+  function isOfOtherZone({ reason, zone, at }, listed, { order }) {
+    if (!order || listed.isPool || reason !== 'Stockout') return false;
+    if (zone) return order.offerings.every((offering) => offering.zone !== zone);
+    const wasGivenUp = cloudWrites.some(
+      ({ call, run, sentAt }) =>
+        call.method === 'withdraw' &&
+        call.group.name === listed.name &&
+        sentAt > at - world.cloud.skew &&
+        run.startedAt > trial.memoryLostAt,
+    );
+    return unfilledOf(listed) === 0 && !wasGivenUp;
+  }
+
   function checkRested(write) {
     const { name, minSize } = write.call.group;
     const listed = lastRead(write.run, 'discover')?.answer.groups.find((group) => group.name === name);
@@ -48,7 +63,7 @@ export function noLoops(trial, breach) {
     // A failure within the back-off of another does not lengthen it.
     const longest = settings['max-node-group-backoff-duration'] + MINUTE;
     const isRepeat = failures.some((each) => each.name === name && each.at < failedAt && failedAt - each.at < longest);
-    if (isResting && !isRepeat && write.call.to > minSize)
+    if (isResting && !isRepeat && write.call.to > minSize && !isOfOtherZone(listed.failures.at(-1), listed, write.call))
       breach(`Group ${name} grows just after it failed to launch.`, write);
   }
 
