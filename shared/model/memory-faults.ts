@@ -42,7 +42,7 @@ function groupParts(path: string, group: GroupMemory): Part[] {
   const { unfilledSince, askedAt, grewAt, deletedAt, removalFailedAt, interruptedAt, pastFailureAt } = group;
   const events = { unfilledSince, askedAt, grewAt, deletedAt, removalFailedAt, interruptedAt, pastFailureAt };
   return [
-    { path, events, sizes: { target, coming } },
+    { path, events: { ...events, missedAt: group.missedAt }, sizes: { target, coming, sizedTo: group.sizedTo } },
     { path: `${path}write.`, events: { at: write?.at }, sizes: { from: write?.from, to: write?.to } },
     { path: `${path}unanswered.`, events: { at: unanswered?.at }, sizes: { to: unanswered?.to } },
     { path: `${path}backoff.`, events: { failedAt: backoff?.failedAt }, waits: { until: backoff?.until } },

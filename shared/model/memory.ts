@@ -115,7 +115,11 @@ const groupMemory = fields({
   target: size.optional(),
   /** How much of that target was on its way. */
   coming: size.optional(),
+  /** Since when discovery has not listed the group. */
+  missedAt: instant.optional(),
   write: openWrite.optional(),
+  /** The size that Davit last asked for, whether or not the write arrived. */
+  sizedTo: size.optional(),
   /** A growth that the cloud has neither acknowledged nor shown. It may still arrive, so the next one repeats its token. */
   unanswered: fields({ token: z.string(), to: size, at: instant }).optional(),
   operations: z.array(z.string()).optional(),

@@ -65,6 +65,26 @@ describe('growth', () => {
     expect((await scale()).grow).toHaveLength(1);
   });
 
+  it.each([
+    ['arrived late', 1, 'Skipped'],
+    ['was lost', 0, 'Done'],
+  ])(
+    'under a cluster limit, asks about another group’s growth that no list shows and that %s',
+    async (_, size, status) => {
+      const app = (name, replicas) => ({ name, replicas, requests: { cpu: 3000 }, nodeSelector: { pool: name } });
+      const spec = { groups: [{ name: 'a' }, { name: 'b' }], apps: [app('a', 1), app('b', 0)] };
+      const { world, scale } = await simulate(spec, { 'max-nodes-total': 1 });
+      await scale(on('grow', () => Promise.reject(new Error('socket hang up'))));
+      world.scale('a', 0);
+      world.scale('b', 1);
+      await world.advance(10 * MINUTE);
+      const stale = world.cloud.discover({ operations: {}, notes: {} });
+      world.cloud.group('a').resize(size);
+      expect((await scale(on('discover', async () => stale))).outcomes).toMatchObject([{ group: 'b', status }]);
+      expect(world.cloud.group('b').target).toBe(1 - size);
+    },
+  );
+
   it('is tried again at once after a clear refusal, unless that was a launch failure', async () => {
     const { scale } = await hungry();
     await scale(on('grow', () => Promise.reject(new RefusedError('Slow down.'))));

@@ -1,6 +1,7 @@
 import type { Backoff, OpenWrite } from '../../model/memory.ts';
 import type { Quota } from '../../model/node-group.ts';
 import type { OfferingId } from '../../model/offering.ts';
+import type { Settings } from '../../model/settings/settings.ts';
 import { compareText } from '../../model/text.ts';
 import type { Blocker, NoFacts } from '../state/blocker.ts';
 import type { Fleet, FleetGroup, FleetOffering, PlanContext } from '../state/fleet.ts';
@@ -58,13 +59,15 @@ function quotaLimit(quota: Quota, { groups }: Fleet, failing?: FleetGroup): Limi
 }
 
 /** The defaults of cores-total and memory-total stand for no limit. */
-const NO_REAL_LIMIT = 320_000;
+const isLimited = ({ max }: ClusterTotal): boolean => max < 320_000;
+
+export const hasClusterLimit = (settings: Settings): boolean => clusterTotals(settings).some(isLimited);
 
 function clusterLimit(total: ClusterTotal, present: number, { fleet, memory, settings, now }: PlanContext): Limit {
   // With the memory lost, VMs on their way in a group that cannot be read are unknown until they have had time to join.
   const unreadable = fleet.unreadable.find(({ name }) => memory.groups[name]?.target === undefined)?.name;
   const until = (memory.startedAt ?? 0) + settings['max-node-provision-time'];
-  if (unreadable !== undefined && now < until && total.max < NO_REAL_LIMIT)
+  if (unreadable !== undefined && now < until && isLimited(total))
     return { room: 0, blocker: () => ({ kind: 'Uncountable', total, unreadable, until }) };
   return { room: total.max - present, blocker: (taken) => ({ kind: 'AtClusterLimit', total, present, ...taken }) };
 }

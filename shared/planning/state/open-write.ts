@@ -1,6 +1,6 @@
-import type { OpenWrite } from '../../model/memory.ts';
+import type { GroupMemory, OpenWrite } from '../../model/memory.ts';
 import { countsTowardTarget, type GroupSize, type Instance, instanceKey } from '../../model/node-group.ts';
-import { type Instant, MINUTE, SECOND } from '../../model/time.ts';
+import { HOUR, type Instant, MINUTE, SECOND } from '../../model/time.ts';
 
 /** A write that the cloud has not shown for this long is taken to be lost. */
 export const OPEN_WRITE_TIME = 2 * MINUTE;
@@ -30,6 +30,10 @@ function isShown(write: OpenWrite, group: GroupSize): boolean {
 export function stillOpen(write: OpenWrite | undefined, group: GroupSize, now: Instant): OpenWrite | undefined {
   return write && now < write.at + OPEN_WRITE_TIME && !isShown(write, group) ? write : undefined;
 }
+
+/** A growth can arrive long after it was taken to be lost, but no function lives for an hour. */
+export const mayHaveGrownTo = ({ sizedTo = 0, askedAt = 0 }: GroupMemory, now: Instant): number =>
+  now < askedAt + HOUR ? sizedTo : 0;
 
 export function targetWith(write: OpenWrite | undefined, { targetSize, isPool, instances }: GroupSize): number {
   if (!write) return targetSize;

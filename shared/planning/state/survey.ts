@@ -1,4 +1,4 @@
-import type { JoiningRecord, Memory } from '../../model/memory.ts';
+import type { GroupMemory, JoiningRecord, Memory } from '../../model/memory.ts';
 import type { NodeShape } from '../../model/node.ts';
 import { countsTowardTarget, instanceKey, type UnreadableGroup } from '../../model/node-group.ts';
 import type { Resize } from '../../model/plan.ts';
@@ -9,7 +9,7 @@ import { type Fleet, type FleetGroup, type FleetNode, type PlanContext, upcoming
 import { healthOf } from './health.ts';
 import type { PlanInput } from './input.ts';
 import { isAsked } from './members.ts';
-import { isRemovedBy } from './open-write.ts';
+import { isRemovedBy, mayHaveGrownTo } from './open-write.ts';
 import { followOrders, ORDER_TIME } from './orders.ts';
 import { coverageOf } from './prepaid.ts';
 import { readinessAt } from './schedules.ts';
@@ -30,8 +30,8 @@ function fromMemory(
   return {
     name,
     message,
-    // A deletion that the cloud has not shown may have been lost.
-    target: Math.max(target + added, write?.from ?? 0),
+    // A deletion that the cloud has not shown may have been lost, and a growth may have arrived late.
+    target: Math.max(target + added, write?.from ?? 0, mayHaveGrownTo(memory.groups[name] ?? {}, now)),
     upcoming: stillDue ? coming + added : 0,
     template: shape && asTemplate(shape, settings),
   };
@@ -130,6 +130,14 @@ function outlivesItsGroup(group: Memory['groups'][string], { now, settings }: Pl
   );
 }
 
+/** One wrong list must not erase what a group counts as, should the next run be unable to read it. */
+function sizeOfMissed(group: GroupMemory, { now }: PlanInput): GroupMemory | undefined {
+  const { target, coming, sizedTo, askedAt, learned, declared, missedAt = now } = group;
+  return (target || sizedTo) && now < missedAt + ORDER_TIME
+    ? { target, coming, sizedTo, askedAt, learned, declared, missedAt }
+    : undefined;
+}
+
 const storable = (shape: Template | undefined): NodeShape | undefined =>
   shape && {
     labels: shape.labels,
@@ -160,16 +168,18 @@ export function rememberSurvey(
 ): Memory {
   const { fleet, memory } = context;
   const unreadable = new Set(fleet.unreadable.map(({ name }) => name));
-  const kept = Object.entries(memory.groups).filter(
-    ([name, group]) => unreadable.has(name) || outlivesItsGroup(group, context),
-  );
+  const kept = Object.entries(memory.groups).flatMap(([name, group]) => {
+    if (unreadable.has(name)) return [[name, { ...group, missedAt: undefined }]];
+    const entry = outlivesItsGroup(group, context) ? group : sizeOfMissed(group, context);
+    return entry ? [[name, entry]] : [];
+  });
   const seen = fleet.groups.map((group) => {
     const coming = upcomingVms(group);
     const growth = growing.find((resize) => resize.group === group.name);
     // One of a pool's new nodes stands for them all.
     const shape = group.cloud.isPool ? (storable(growth?.shape) ?? group.memory.declared) : group.cloud.template;
     const declared = (coming > 0 || growth) && !group.memory.learned ? shape : undefined;
-    return [group.name, { ...group.memory, coming: coming || undefined, declared }];
+    return [group.name, { ...group.memory, coming: coming || undefined, declared, missedAt: undefined }];
   });
   const listed = new Set(
     fleet.groups.flatMap(({ cloud }) => cloud.instances.map(({ providerID }) => instanceKey(providerID))),

@@ -1,7 +1,8 @@
 import pLimit from 'p-limit';
 import type { Outcome, Plan } from '../../model/plan.ts';
-import type { Acting } from './acting.ts';
+import { type Acting, outcomeOf } from './acting.ts';
 import { answer } from './answering.ts';
+import { findMiscount } from './counting.ts';
 import { forget } from './forgetting.ts';
 import { launch } from './launching.ts';
 import { label, mark, restore, unmark } from './marking.ts';
@@ -41,7 +42,14 @@ export async function act(
     ).flat();
 
   const launches = plan.launch.map((entry) => ({ ...entry, group: entry.pool }));
-  const grown = [...(await each(plan.grow, grow)), ...(await byGroup(launches, launch))];
+  const miscount = await findMiscount(plan, acting);
+  const skipped = (action: 'grow' | 'launch', entries: readonly { group: string }[]): Outcome[] =>
+    Array.from(new Set(entries.map(({ group }) => group)), (group) =>
+      outcomeOf({ action, subject: group, group }, miscount),
+    );
+  const grown = miscount
+    ? [...skipped('grow', plan.grow), ...skipped('launch', launches)]
+    : [...(await each(plan.grow, grow)), ...(await byGroup(launches, launch))];
   if (plansAgain?.(grown)) return grown;
   const beforeRemovals = [
     ...grown,

@@ -84,7 +84,8 @@ export async function writeToCloud(
   const at = cluster.now();
   // A removal that no launch is concerned with is that of a working node.
   const effect = event ? launchAfter(event, name, acting) : { deletedAt: at };
-  const recorded = { ...effect, write: { ...record, at, from: group.targetSize } };
+  const sizedTo = group.isPool ? undefined : record.to;
+  const recorded = { ...effect, sizedTo, write: { ...record, at, from: group.targetSize } };
   await keeper.change(name, recorded);
   try {
     const { operation } = await send(sendSignal());

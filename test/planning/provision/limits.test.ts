@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { blankMemory } from '../../../shared/model/memory.ts';
 import { davit, filling, group, minutesAgo, NOW, node, pods, quota } from '../../support/documents.ts';
-import { planOf } from '../../support/planning.ts';
+import { decide, planOf } from '../../support/planning.ts';
 import { gpuGroup, gpuPod, growthCases } from './helpers.ts';
 
 const jobs = (count) => pods(count, 'job', { cpu: '3' });
@@ -169,10 +169,24 @@ describe('max-nodes-total counts what only the memory knows', () => {
     expect(grown(other, { target: 3, grewAt: NOW - 600_000 })).toMatchObject([{ group: 'w', to: 3 }]);
   });
 
+  const unreadable = davit('UnreadableGroup', { message: 'Throttled.' }, 'other');
+
+  test('a growth of an unreadable group that may have arrived late', () => {
+    const after = (minutes) => grown(unreadable, { target: 0, sizedTo: 3, askedAt: NOW - minutes * 60_000 })[0].to;
+    expect([30, 61].map(after)).toEqual([1, 3]);
+  });
+
+  test('VMs of an unreadable group that the lists before it left out, for five minutes', () => {
+    const after = (minutes) => {
+      let { memory } = remembering({ other: { target: 3 } });
+      for (const now of [NOW - minutes * 60_000, NOW]) ({ memory } = decide([], {}, { memory, now }));
+      return grown(unreadable, memory.groups.other ?? {})[0].to;
+    };
+    expect([4, 5].map(after)).toEqual([1, 3]);
+  });
+
   test('VMs of an unreadable group whose deletion was never seen', () => {
     const write = { kind: 'remove', at: NOW - 60_000, from: 3, to: 1, instances: ['i-1', 'i-2'] };
-    expect(grown(davit('UnreadableGroup', { message: 'Throttled.' }, 'other'), { target: 1, write })).toMatchObject([
-      { to: 1 },
-    ]);
+    expect(grown(unreadable, { target: 1, write })).toMatchObject([{ to: 1 }]);
   });
 });
