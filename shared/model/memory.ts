@@ -121,7 +121,13 @@ const groupMemory = fields({
   /** The size that Davit last asked for, whether or not the write arrived. */
   sizedTo: size.optional(),
   /** A growth that the cloud has neither acknowledged nor shown. It may still arrive, so the next one repeats its token. */
-  unanswered: fields({ token: z.string(), to: size, at: instant }).optional(),
+  unanswered: fields({
+    token: z.string(),
+    to: size,
+    at: instant,
+    /** VMs of an earlier request were still to come. */
+    onTop: z.boolean().optional(),
+  }).optional(),
   operations: z.array(z.string()).optional(),
   /** Since when part of the target has had no instance. */
   unfilledSince: instant.optional(),

@@ -66,6 +66,17 @@ export function launchIn(memory: GroupMemory): Launch {
   return { phase: unfilledSince === undefined ? 'Filled' : 'Accepted', count: 0, dueAt: 0, stored };
 }
 
+/**
+ * Whether a VM that appears now can be one that Davit asked for. A growth that the cloud has neither acknowledged nor
+ * shown in `targetSize` may never have been sent, and then such a VM is the cloud's own replacement for one it lost.
+ */
+export function awaitsOwnVms(stored: Launch['stored'], targetSize = 0): boolean {
+  const { askedAt, grewAt, unfilledSince, unanswered } = stored;
+  if (askedAt === undefined || unfilledSince === undefined || askedAt < unfilledSince) return false;
+  const isUnshown = unanswered !== undefined && askedAt === grewAt && targetSize < unanswered.to;
+  return !isUnshown || unanswered.onTop === true;
+}
+
 export function advanceLaunch(launch: Launch, event: LaunchEvent, occasion: Occasion): Launch {
   const { settings, now } = occasion;
   const { stored } = launch;
@@ -85,7 +96,12 @@ export function advanceLaunch(launch: Launch, event: LaunchEvent, occasion: Occa
       return to('Sent', {
         ...asked,
         grewAt: now,
-        unanswered: { token: event.token, to: event.to, at: unanswered?.at ?? now },
+        unanswered: {
+          token: event.token,
+          to: event.to,
+          at: unanswered?.at ?? now,
+          onTop: awaitsOwnVms(stored) || undefined,
+        },
       });
     case 'Accepted':
       return to('Accepted', { unanswered: undefined });

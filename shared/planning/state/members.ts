@@ -9,6 +9,7 @@ import type { Fleet, FleetNode, Health, JoiningVm } from './fleet.ts';
 import { awaitsLabels, healthOf, startupDeadline } from './health.ts';
 import type { PlanInput } from './input.ts';
 import { CLAIMED_DEVICES, lateFeatures, lateSlices } from './late-features.ts';
+import { awaitsOwnVms } from './launches.ts';
 import { CLOCK_SLACK, isRemovedBy } from './open-write.ts';
 import type { Template } from './template.ts';
 
@@ -67,23 +68,24 @@ function memberHealth(
   return ranPods ? 'unready' : health;
 }
 
-function answersOpenRequest(instance: Instance, remembered: GroupMemory, { settings, now }: PlanInput): boolean {
-  const { askedAt, unfilledSince, orders } = remembered;
+function answersOpenRequest(instance: Instance, group: NodeGroup, { memory, settings, now }: PlanInput): boolean {
+  const remembered: GroupMemory = memory.groups[group.name] ?? {};
+  const { askedAt = 0, orders } = remembered;
   const isOrdered = orders?.some(({ token, vms }) => token === instance.token || vms?.some(isVm(instance.providerID)));
   // Only Davit's VMs have a token. An older one may have joined long ago, and be missing from a wrong node list.
   const isNew = now < (instance.createdAt ?? 0) + settings['max-node-provision-time'];
   if (isOrdered || (instance.token && isNew)) return true;
-  if (askedAt === undefined || unfilledSince === undefined || askedAt < unfilledSince) return false;
+  if (!awaitsOwnVms(remembered, group.targetSize)) return false;
   return instance.createdAt !== undefined && instance.createdAt >= askedAt - CLOCK_SLACK;
 }
 
 /** Whether Davit asked for this VM, and has not seen it join. */
-export function isAsked(instance: Instance, remembered: GroupMemory, input: PlanInput): boolean {
+export function isAsked(instance: Instance, group: NodeGroup, input: PlanInput): boolean {
   const record = joiningRecordOf(instance, input);
-  return record ? record.asked === true : answersOpenRequest(instance, remembered, input);
+  return record ? record.asked === true : answersOpenRequest(instance, group, input);
 }
 
-function joiningVm(instance: Instance, node: Node | undefined, remembered: GroupMemory, scope: GroupScope): JoiningVm {
+function joiningVm(instance: Instance, node: Node | undefined, group: NodeGroup, scope: GroupScope): JoiningVm {
   const sighted = joiningRecordOf(instance, scope);
   // A Node that could not be read may have been working, and now be missing from a wrong list.
   const mayHaveJoined = sighted?.undecodable && !node;
@@ -97,7 +99,7 @@ function joiningVm(instance: Instance, node: Node | undefined, remembered: Group
     firstSeenAt,
     wokeAt,
     dueAt: node ? startupDeadline(node, scope.settings) : provisionDeadline,
-    asked: !mayHaveJoined && isAsked(instance, remembered, scope),
+    asked: !mayHaveJoined && isAsked(instance, group, scope),
   };
 }
 
@@ -122,7 +124,7 @@ export function sortMembers(
     counted++;
     joined ||= health === 'ready' && joiningRecordOf(instance, scope) !== undefined;
     const isNew = node ? health === 'starting' || health === 'neverReady' : !scope.cluster.undecodableVms.has(key);
-    if (isNew) joining.push(joiningVm(instance, node, remembered, scope));
+    if (isNew) joining.push(joiningVm(instance, node, group, scope));
   }
   return { nodes, joining, counted, joined };
 }

@@ -87,13 +87,13 @@ function joiningRecordsOf({ booting, longUnregistered }: FleetGroup): [string, J
  * Davit must still know that it asked for it. Its other times start anew, as a replacement can have the same name.
  */
 function unjudgedIn(group: FleetGroup, context: PlanContext, undecodableVms: ReadonlySet<string>): Sighting[] {
-  const { name, cloud, nodes, settings, memory } = group;
+  const { cloud, nodes, settings, memory } = group;
   return cloud.instances.flatMap((instance): Sighting[] => {
     const key = instanceKey(instance.providerID);
     if (!countsTowardTarget(instance) || !(undecodableVms.has(key) || isRemovedBy(memory.write, instance))) return [];
     const member = nodes.find((each) => each.instance === instance);
     const isUnjudged = !member || (member.health === 'vanishing' && !member.node.ready);
-    if (!isUnjudged || !isAsked(instance, context.memory.groups[name] ?? {}, { ...context, settings })) return [];
+    if (!isUnjudged || !isAsked(instance, cloud, { ...context, settings })) return [];
     const undecodable = undecodableVms.has(key) || undefined;
     return [[key, { firstSeenAt: context.now, createdAt: instance.createdAt, asked: true, undecodable }]];
   });

@@ -3,6 +3,7 @@ import { blankMemory, withGroupMemory } from '../../../shared/model/memory.ts';
 import { instanceKey } from '../../../shared/model/node-group.ts';
 import { MINUTE } from '../../../shared/model/time.ts';
 import { needsWorkloads } from '../../../shared/planning/needs.ts';
+import { advanceLaunch, launchIn } from '../../../shared/planning/state/launches.ts';
 import { actionsOf, findingOf, saying, verdictOn } from '../../support/actions.ts';
 import { davit, filling, group, minutesAgo, NOW, node, pod, pods, repeat, vmId } from '../../support/documents.ts';
 import { decide, inputOf, planOf } from '../../support/planning.ts';
@@ -201,6 +202,28 @@ describe('six VMs that Davit asked for, and that do not join', () => {
 
   it('are reaped although the cloud left their group out before they appeared', () => {
     expect(reaped(unregistered, memoryAfter(memoryAfter(asking, [], 20), unregistered, 19))).toBe(6);
+  });
+});
+
+describe('six VMs that appear after a scale-up that was never answered, and that do not join', () => {
+  const sending = (launch, to) =>
+    advanceLaunch(launch, { kind: 'Sent', to, token: 't' }, inputOf([], {}, { now: NOW - 20 * MINUTE }));
+  const none = launchIn({});
+  const accepted = advanceLaunch(sending(none, 6), { kind: 'Accepted' }, inputOf([]));
+
+  it.each([
+    ['are spared if the cloud does not show it', sending(none, 7), 0],
+    ['are spared if it does not show the second try either', sending(sending(none, 7), 7), 0],
+    ['are reaped if the cloud shows it', sending(none, 6), 6],
+    ['are reaped if an earlier scale-up still waited for them', sending(accepted, 7), 6],
+  ])('%s', (_, { stored }, reaped) => {
+    const given = [group('w', { vms: repeat(6, () => ({ age: 20 })) })];
+    const { memory } = decide(
+      given,
+      {},
+      { memory: withGroupMemory(blankMemory(), 'w', stored), now: NOW - 19 * MINUTE },
+    );
+    expect(planOf(given, {}, { memory }).reap).toHaveLength(reaped);
   });
 });
 
