@@ -10,6 +10,8 @@ import { hostsNamed, type Simulation, type SimulationScope } from '../simulation
 import { preemptDaemons, type TemplateNodes } from '../simulation/template-nodes.ts';
 import type { Blocker } from '../state/blocker.ts';
 import { type FleetGroup, type PlanContext, promisedFor } from '../state/fleet.ts';
+import { wasEdited } from '../state/learning.ts';
+import { isPassingTaint } from '../state/passing-taints.ts';
 import { isTroubled } from '../state/teachers.ts';
 import type { PodSet } from './pod-sets.ts';
 
@@ -48,6 +50,8 @@ const keyOf = ({ cloud }: FleetGroup, { key }: PodClass): string =>
 
 /** Marks the entry of a first odd node, which blocks nothing. */
 const ODD = '?';
+/** The entry of a newest node that was edited after pods came to it. It blocks nothing, and outlasts those pods. */
+const EDITED = '!';
 
 /** The current members of the last hour that are in no passing trouble of their own, newest first. */
 function freshNodesOf({ nodes, cloud }: FleetGroup, { settings, now }: PlanContext): Node[] {
@@ -87,7 +91,7 @@ type Scope = SimulationScope & { readonly templateNodes: TemplateNodes };
 
 /** Holds a group's newest node against the pods that wait. `entries` are the remembered ends of blocks. */
 function judgeGroup(group: FleetGroup, podSets: readonly PodSet[], scope: Scope) {
-  const { simulation, templateNodes, now } = scope;
+  const { simulation, templateNodes, settings, now } = scope;
   const { layout, hosts, podsOn } = simulation;
   const entries = new Map(Object.entries(group.memory.unhelped ?? {}).filter(([, until]) => until > now));
   const seen = new Map<PodClass, Evidence & { key: string; until: Instant }>();
@@ -95,6 +99,10 @@ function judgeGroup(group: FleetGroup, podSets: readonly PodSet[], scope: Scope)
   const member = group.nodes.find((each) => each.node === node);
   const [host, template] = [node && hosts.get(node.name), member && promisedFor(member)];
   if (!node || !host || !template) return { entries, seen };
+
+  const until = node.createdAt + RETRY_AFTER;
+  const taints = node.taints.filter((taint) => !isPassingTaint(taint, settings));
+  if (wasEdited({ ...node, taints }, podsOn.get(node.name))) entries.set(EDITED, until);
 
   const forget = (podClass: PodClass): void => {
     if (entries.size > 0) for (const mark of ['', ODD]) entries.delete(mark + keyOf(group, podClass));
@@ -108,11 +116,12 @@ function judgeGroup(group: FleetGroup, podSets: readonly PodSet[], scope: Scope)
     const misfit = misfitOn(host, podClass, layout);
     if (!misfit) forget(podClass);
     if (!misfit || node.createdAt < (waiting.at(-1)?.createdAt ?? 0) || !promisesFit(podClass)) continue;
-    // One odd node among sound ones gets its group a second try.
+    // One odd node gets its group a second try, if the others are sound or it was different when it came.
     const isSuited = (other: Host): boolean => suits(other, podClass.sample);
     const teachers = hostsNamed(template.teachers ?? [], simulation);
-    const isOdd = !isSuited(host) && teachers.some(isSuited) && idleHosts(others, simulation).every(isSuited);
-    const [key, until] = [keyOf(group, podClass), node.createdAt + RETRY_AFTER];
+    const mayBeSound = teachers.some(isSuited) || entries.get(EDITED) === until;
+    const isOdd = !isSuited(host) && mayBeSound && idleHosts(others, simulation).every(isSuited);
+    const key = keyOf(group, podClass);
     const isFirstOdd = isOdd && (entries.get(ODD + key) ?? until) === until;
     seen.set(podClass, { node, misfit, key: isFirstOdd ? ODD + key : key, until });
   }

@@ -1,7 +1,7 @@
 import type { LearnedShape } from '../../model/memory.ts';
 import type { Node, NodeShape } from '../../model/node.ts';
 import type { NodeGroup } from '../../model/node-group.ts';
-import { isFinished, isMirror, mustMove } from '../../model/pod.ts';
+import { isFinished, isMirror, mustMove, type Pod } from '../../model/pod.ts';
 import { type Resources, sumResources } from '../../model/quantity.ts';
 import type { Labels } from '../../model/selectors.ts';
 import { MINUTE } from '../../model/time.ts';
@@ -73,8 +73,8 @@ export function staticRequestsOf(teachers: readonly Node[], { cluster }: GroupSc
 }
 
 /** A pod that the node would not take now shows that it was different when the pod came. */
-const wasEdited = (node: Node, { cluster }: GroupScope): boolean =>
-  cluster.podsOn?.get(node.name)?.some((pod) => mustMove(pod) && !landsOn(pod.spec, node)) === true;
+export const wasEdited = (node: Node, pods: readonly Pod[] = []): boolean =>
+  pods.some((pod) => mustMove(pod) && !landsOn(pod.spec, node));
 
 /** The group's next node as its teachers show it. Without teachers, what was learned stays while the launch configuration does. */
 export function learn(
@@ -100,7 +100,9 @@ export function learn(
     taints: node.taints.filter((taint) => !isPassingTaint(taint, settings)),
     isStarting: now < startupDeadline(node, settings),
     isUnedited:
-      now < node.createdAt + FIRST_MINUTES && !known?.taughtBy?.includes(node.name) && !wasEdited(node, scope),
+      now < node.createdAt + FIRST_MINUTES &&
+      !known?.taughtBy?.includes(node.name) &&
+      !wasEdited(node, cluster.podsOn?.get(node.name)),
   });
   // Members of other types still show the labels and taints that the group gives to all.
   const witnesses = (alike.length > 0 ? alike : teachers).map(witnessOf);

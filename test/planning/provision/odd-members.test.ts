@@ -248,6 +248,19 @@ describe('a new node that is odd', () => {
     expect(second.grow).toEqual([]);
     expect(verdictOf(second, 'app').groups[0].reason).toBe('DidNotHelp');
   });
+
+  test.each([
+    ['tainted', tainted],
+    ['stripped of a label', lost],
+  ])('gets a second try if it was %s under its pods, but no third', (_, edit) => {
+    const spec = { nodeSelector: { pool: 'a' } };
+    const alone = (age) => [group('w', { ...poolA, nodes: [{ age, ...edit }] }), pod('app', { spec, age: 50 })];
+    const { memory } = decide([alone(20), pod('early', { spec: { ...spec, nodeName: 'w-0' } })]);
+    const emptied = decide(alone(20), {}, { memory });
+    expect(addedBy(emptied.plan)).toEqual({ w: 1 });
+    const next = decide(alone(16), {}, { memory: emptied.memory }).plan;
+    expect([next.grow, verdictOf(next, 'app').groups[0].reason]).toEqual([[], 'DidNotHelp']);
+  });
 });
 
 describe('what comes after Ready is waited for', () => {
