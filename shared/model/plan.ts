@@ -78,6 +78,8 @@ export interface Resize {
   readonly to: number;
   /** How many of the new VMs go to each zone, where Davit chose that. */
   readonly zones?: Readonly<Record<string, number>>;
+  /** A pool that launches the rest of a gang for which this group grows. While pools must wait, so does the group. */
+  readonly withPool?: string;
 }
 
 export interface PoolLaunch {

@@ -57,6 +57,25 @@ test('a pool launches no VM in a zone that has too few, and all in the next with
   expect(zonesOf(world)).toEqual(Array(16).fill('zone-b'));
 });
 
+test.each([
+  ['a group', {}],
+  ['a group that chooses zones', { zones: ['zone-a', 'zone-b'], choosesZone: true }],
+])('%s waits with its part of a gang while the pool waits out new memory', async (_, more) => {
+  const groups = [
+    { name: 'a', maxSize: 2, ...more },
+    { name: 'p', offerings, limits: { nodes: 2 } },
+  ];
+  const { world, scale, runFor } = await simulate({ groups }, { ...SERVING, 'choose-zones': true });
+  submitRequest(world, { ...TRAIN, replicas: 4 });
+  const { outcomes } = await scale();
+  expect(outcomes).toContainEqual(
+    expect.objectContaining({ group: 'a', status: 'Waiting', message: expect.stringMatching(/pool p .* of both/) }),
+  );
+  expect(world.cloud.group('a').target).toBe(0);
+  await runFor(3 * MINUTE);
+  expect(sizes(world)).toEqual({ a: 2, p: 2 });
+});
+
 test('an atomic order that a killed run left is atomic when it is sent again', async () => {
   const { world, start, runFor, calls } = await started({ groups: [{ name: 'p', offerings }] });
   submitRequest(world, TRAIN);

@@ -2,6 +2,7 @@
 
 import { once } from '../../model/once.ts';
 import type { Plan, PoolLaunch, Resize } from '../../model/plan.ts';
+import type { Gang } from '../demand/gangs.ts';
 import type { Fleet } from '../state/fleet.ts';
 import { isUnanswered } from '../state/orders.ts';
 import { Alternatives } from './alternatives.ts';
@@ -37,6 +38,9 @@ export function growthOf(extra: number, scope: ProvisionScope): Growth[] {
   const byPool = Map.groupBy(purchases, ({ pool }) => pool);
   const forGangs = Map.groupBy(draft.gangOf, ([host]) => draft.sourceOf.get(host));
   const singles = (source: Purchase): number => draft.opened(source) - (forGangs.get(source)?.length ?? 0);
+  const gangsOf = (source: Purchase): Gang[] => forGangs.get(source)?.map(([, gang]) => gang) ?? [];
+  const inPools = [...purchases].filter(({ pool }) => pool.group.cloud.isPool);
+  const poolOfGang = new Map(inPools.flatMap((source) => gangsOf(source).map((gang) => [gang, source.pool.name])));
   return pools.flatMap((pool) => {
     const own = byPool.get(pool) ?? [];
     const { isPool } = pool.group.cloud;
@@ -56,7 +60,8 @@ export function growthOf(extra: number, scope: ProvisionScope): Growth[] {
     const onTop = like ? spendOnEmptyNodes(pool, extra, spending, { like }).offerings : [];
     const lots = [...forPods, ...lotsOf([...(forMinimums.get(pool.name) ?? []), ...onTop])];
     const [from, added] = [pool.group.target, lots.reduce((sum, { count }) => sum + count, 0)];
-    return added > 0 ? { group: pool.name, from, to: from + added, pool, lots } : [];
+    const [withPool] = isPool ? [] : own.flatMap(gangsOf).flatMap((gang) => poolOfGang.get(gang) ?? []);
+    return added > 0 ? { group: pool.name, from, to: from + added, pool, lots, withPool } : [];
   });
 }
 
@@ -79,13 +84,13 @@ export const withinPrice = (growth: readonly Growth[], share: number): Growth[] 
     })),
   }));
 
-function resizeOf({ group, from, to, lots }: Growth): Resize {
+function resizeOf({ group, from, to, lots, withPool }: Growth): Resize {
   const zones: Record<string, number> = {};
   for (const { count, offerings } of lots) {
     const zone = offerings[0].id?.zone;
     if (zone !== undefined) zones[zone] = (zones[zone] ?? 0) + count;
   }
-  return Object.keys(zones).length > 0 ? { group, from, to, zones } : { group, from, to };
+  return { group, from, to, ...(Object.keys(zones).length > 0 && { zones }), ...(withPool && { withPool }) };
 }
 
 export function growthEntries(growth: readonly Growth[]): Pick<Plan, 'grow' | 'launch'> {

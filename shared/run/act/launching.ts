@@ -27,12 +27,20 @@ function ordersFor({ count, repeats, offerings, atomic }: Wanted): Order[] {
   }));
 }
 
-function checkMemoryIsOld(name: string, { keeper, plannedAt }: Acting): void {
+function checkMemoryIsOld(name: string, { keeper, plannedAt }: Acting, sequel?: string): void {
   const until = (keeper.memory.startedAt ?? 0) + LISTING_TIME;
   if (plannedAt < until)
     throw wait(
-      `Davit’s memory is new, so pool ${name} launches nothing until ${formatInstant(until)}: the cloud may not list the VMs of an earlier launch yet.`,
+      sentences(
+        `Davit’s memory is new, so pool ${name} launches nothing until ${formatInstant(until)}: the cloud may not list the VMs of an earlier launch yet.`,
+        sequel,
+      ),
     );
+}
+
+/** A group must not bring its part of a gang while the pool's part is held back. */
+export function checkWholeGang({ group, withPool }: Resize, acting: Acting): void {
+  if (withPool) checkMemoryIsOld(withPool, acting, `Group ${group} waits too, as a gang needs nodes of both.`);
 }
 
 /** A VM that the plan did not count may be the one that its pods wait for, or the last that a limit allows. */
@@ -146,10 +154,12 @@ export async function launch(name: string, launches: readonly PoolLaunch[], acti
   return [await order({ action: 'launch', subject: name, group: name }, noun, launches, check, acting)];
 }
 
-export function growInZones({ group: name, from, zones = {} }: Resize, acting: Acting): Promise<Outcome> {
+export function growInZones(resize: Resize, acting: Acting): Promise<Outcome> {
+  const { group: name, from, zones = {} } = resize;
   const wanted = Object.entries(zones).map(([zone, count]) => ({ count, offerings: [{ zone }] }));
   let expected = from;
   const check = ({ targetSize, minSize, maxSize = 0 }: GroupSize, adding: number): void => {
+    checkWholeGang(resize, acting);
     if (targetSize > expected)
       throw skip(`The target of group ${name} went from ${from} to ${targetSize} since the plan.`);
     expected += adding;

@@ -8,7 +8,7 @@ import { isSettled, isSteady } from '../../planning/state/withdrawals.ts';
 import { describeUnaccounted } from '../../planning/verdicts/findings.ts';
 import { type Acting, attempt, plannedGroup, skip, wait } from './acting.ts';
 import { checkFree, lookAgain, writeToCloud } from './cloud-write.ts';
-import { growInZones } from './launching.ts';
+import { checkWholeGang, growInZones } from './launching.ts';
 
 /** A size below the live count would make the cloud choose VMs to delete. */
 function checkResize(group: GroupSize, { from, to }: Resize, least = group.minSize): void {
@@ -24,6 +24,7 @@ export function grow(resize: Resize, acting: Acting): Promise<Outcome> {
   const { group: name, from, to, zones } = resize;
   if (zones) return growInZones(resize, acting);
   return attempt({ action: 'grow', subject: name, group: name }, acting, async () => {
+    checkWholeGang(resize, acting);
     await writeToCloud(name, 'grow', acting, (group) => {
       checkResize(group, resize);
       const token = acting.keeper.of(name).unanswered?.token ?? randomUUID();
