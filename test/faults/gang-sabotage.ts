@@ -5,9 +5,9 @@ import { staged } from './staged-sabotage.ts';
 import { forgetting, misreadingNodes, misreadingWorkloads, tampered, withSettings } from './tampering.ts';
 
 /** One gang of three, and one group for it. */
-const withGang = (job, group, { stocks = [], isStrict = true } = {}) => ({
+const withGang = (job, group, { stocks = [], isStrict = true, quotas = {} } = {}) => ({
   ...staged({}, undefined, {
-    world: { groups: [gangGroup('g', isStrict, { maxSize: 6, ...group })], apps: [] },
+    world: { groups: [gangGroup('g', isStrict, { maxSize: 6, ...group })], apps: [], quotas },
     settings: { 'enable-provisioning-requests': true },
     gangs: { isStrict, stocks, jobs: [{ name: 'gang1', kind: 'Request', size: 3, after: MINUTE, ...job }] },
   }),
@@ -43,6 +43,13 @@ export const GANG_SABOTAGE = [
     /could be whole/,
     withoutPodGroups,
     withGang({ kind: 'PodGroup' }, { maxSize: 2 }),
+  ],
+  [
+    12,
+    'buys for a gang beyond a quota',
+    /could be whole/,
+    withSettings({ 'check-quotas': false }),
+    withGang({}, { quotaUse: { GPUS: 1 } }, { quotas: { GPUS: 2 } }),
   ],
   [
     12,

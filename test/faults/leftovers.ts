@@ -7,7 +7,7 @@ import { admits, berthsThatTake, requestedBy } from '../../shared/simulation/clu
 import { causesOf } from './due-nodes.ts';
 import { isRetried, jobOf } from './gangs.ts';
 import { tookEffect } from './records.ts';
-import { starvedGangs } from './rules/12-whole-gangs.ts';
+import { LONGEST_IDLE, starvedGangs } from './rules/12-whole-gangs.ts';
 import { isMassFailure, isUnregistered, isVirtual, mayChange, passedLimit, sureShape } from './rules/common.ts';
 import { DAEMON_CPU } from './scenario.ts';
 import { surgesLeft } from './surges.ts';
@@ -178,28 +178,39 @@ function unfilledTargets(trial) {
     }));
 }
 
+/** Until rule 12 has had the time to see a try given back, its traces keep the trial going. */
+const isRetriedForLong = (group, trial) =>
+  trial.world.now >= trial.calmFrom + 2 * LONGEST_IDLE && isRetried(group, trial);
+
 function nodesLeft(trial) {
   const { world } = trial;
   const names = new Set(world.cloud.vms.map(({ name }) => name));
-  return [...world.cluster.nodes.values()].flatMap(({ name, taints, ready }) => [
+  // The nodes of a gang's last try are tainted as they come and as they are given back.
+  const isOfLastTry = (name, createdAt) =>
+    world.now - createdAt < LONGEST_IDLE &&
+    isRetriedForLong(world.cloud.vms.find((vm) => vm.name === name)?.group, trial);
+  return [...world.cluster.nodes.values()].flatMap(({ name, taints, ready, createdAt }) => [
     ...(names.has(name) || isVirtual({ name }, trial) ? [] : [`Node ${name} has no VM.`]),
     ...taints
       .filter((taint) => isMark(taint) || (ready && isUnregistered({ taints: [taint] })))
+      .filter(() => !isOfLastTry(name, createdAt))
       .map(({ key }) => `Node ${name} still has the taint ${key}.`),
   ]);
 }
 
-const protectionLeft = ({ world, cloudWrites, troubledGroup }) =>
-  world.cloud.vms
-    // A group that never launches again is withdrawn from again and again.
-    .filter((vm) => vm.protected && vm.group !== troubledGroup)
-    .map(({ name, providerID }) => ({
-      message: `VM ${name} is still protected.`,
-      cause: cloudWrites
-        .filter((write) => write.call.on && write.call.ids.includes(providerID) && tookEffect(write))
-        .sort((a, b) => a.servedAt - b.servedAt)
-        .at(-1),
-    }));
+function protectionLeft(trial) {
+  const { world, cloudWrites, troubledGroup } = trial;
+  // A group that never launches again is withdrawn from again and again, and so is one that a gang still tries.
+  const vms = world.cloud.vms.filter((vm) => vm.protected && vm.group !== troubledGroup);
+  return vms.flatMap(({ name, providerID, group }) => {
+    const cause = cloudWrites
+      .filter((write) => write.call.on && write.call.ids.includes(providerID) && tookEffect(write))
+      .sort((a, b) => a.servedAt - b.servedAt)
+      .at(-1);
+    const isOfLastTry = world.now - cause?.servedAt < 4 * MINUTE && isRetriedForLong(group, trial);
+    return isOfLastTry ? [] : { message: `VM ${name} is still protected.`, cause };
+  });
+}
 
 export const leftovers = (trial) => [
   ...feasiblePods(trial),

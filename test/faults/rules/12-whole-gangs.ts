@@ -1,6 +1,6 @@
-import { hasMark } from '../../../shared/model/node.ts';
+import { hasMark, isMark } from '../../../shared/model/node.ts';
 import { MINUTE } from '../../../shared/model/time.ts';
-import { requestedBy } from '../../../shared/simulation/cluster/fit.ts';
+import { admits, requestedBy } from '../../../shared/simulation/cluster/fit.ts';
 import { conditionOf } from '../../support/gangs.ts';
 import { isNoticed, maySleep } from '../features.ts';
 import { gangGroups, isBusy, isForGangs, isTrue, jobOf, MEMBER, waitingGangs } from '../gangs.ts';
@@ -8,7 +8,7 @@ import { isPurchase, lastRead } from '../records.ts';
 import { isMassFailure, startsDrain } from './common.ts';
 
 /** The rest of a gang may take four minutes to launch and four to start. Then its nodes need a few runs to go. */
-const LONGEST_IDLE = 12 * MINUTE;
+export const LONGEST_IDLE = 12 * MINUTE;
 const BOOKING = 10 * MINUTE;
 
 const mostVms = ({ isPool, spec, maxSize }) => (isPool ? spec.limits.nodes : maxSize);
@@ -72,9 +72,11 @@ export function wholeGangs(trial, breach) {
   world.timeline.every(MINUTE, checkNoneKept, calmFrom - world.now);
 
   function checkCouldBeWhole(write) {
+    // Where the cloud does not tell its quotas, only a launch can.
+    const isUntold = write.run.exchanges.some(({ call, told }) => call.method === 'readQuotas' && told !== 'Answer');
     const most = Math.min(
       gangGroups(trial).reduce((sum, group) => sum + mostVms(group), 0),
-      world.cloud.limits.get('GPUS') ?? Number.POSITIVE_INFINITY,
+      (isUntold ? undefined : world.cloud.limits.get('GPUS')) ?? Number.POSITIVE_INFINITY,
     );
     const wanted = [...waited.values()].filter(({ at }) => at >= write.run.startedAt);
     const hadStarted = changedAt > 0 || world.cluster.controllers.apps.has('gate-crasher');
@@ -86,12 +88,13 @@ export function wholeGangs(trial, breach) {
       breach(`Group ${write.call.group.name} grows, though no gang that waits could be whole.`, write);
   }
 
-  /** The Ready nodes that the run knew of, each as often as it had room for a member. */
+  /** The Ready nodes that the run knew of, each as often as it had room for a member. Davit can take its own taints off. */
   function freeNodes(run) {
     const podsOn = Map.groupBy(lastRead(run, 'readWorkloads')?.answer.boundPods ?? [], ({ nodeName }) => nodeName);
     const room = ({ name, allocatable }) => allocatable.cpu - requestedBy(podsOn.get(name) ?? [], 'cpu');
+    const isBarred = (node) => !admits({ ...node, taints: node.taints.filter((taint) => !isMark(taint)) }, MEMBER);
     return lastRead(run, 'listNodes')
-      .answer.items.filter((node) => isForGangs(node) && node.ready && !node.cordoned)
+      .answer.items.filter((node) => node.ready && !node.cordoned && !isBarred(node))
       .flatMap((node) => Array.from({ length: room(node) / MEMBER.requests.cpu }, () => node));
   }
 
