@@ -91,6 +91,22 @@ describe('a removal', () => {
     expect([sent(calls, 'evict'), taintsIn(world)]).toEqual([[], []]);
   });
 
+  it('does not begin on a dead node that has become Ready since the plan', async () => {
+    const settings = { ...NO_WAITS, 'scale-down-unready-time': '0s', 'disruption-budget': 0 };
+    const { world, calls, scale } = await simulate({ groups: [{ name: 'w', size: 1 }] }, settings);
+    const setReady = (ready) =>
+      world.cluster.putNode({ ...world.cluster.nodes.get('w-1'), ready, readyChangedAt: world.now });
+    setReady(false);
+    const { outcomes } = await scale(
+      on('setMarks', (send) => {
+        if (!world.cluster.nodes.get('w-1').ready) setReady(true);
+        return send();
+      }),
+    );
+    expect(outcomes).toMatchObject([{ status: 'Skipped', message: expect.stringMatching(/has become Ready/) }]);
+    expect([sent(calls, 'remove'), taintsIn(world)]).toEqual([[], []]);
+  });
+
   it('gives the node back when the cloud clearly refuses, and only then', async () => {
     const refused = await simulate({ groups: [{ name: 'w', size: 1 }] }, NO_WAITS);
     await refused.scale(on('remove', () => Promise.reject(new RefusedError('Denied.'))));

@@ -36,7 +36,11 @@ async function closeNode(name: string, acting: Acting): Promise<Node> {
   const keeps = markedSince(planned, 'deleting') === undefined ? [] : (['deleting'] as const);
   const node = wasClosed
     ? await freshNode(planned, acting)
-    : await setMarks(planned, acting, (each) => marksOn(each, ['draining', ...keeps], acting));
+    : await setMarks(planned, acting, (each) => {
+        // Quiet hours, the disruption budget and minimums spare a working node where they do not spare a dead one.
+        if (each.ready && !planned.ready) throw skip(`Node ${name} has become Ready since the plan.`);
+        return marksOn(each, ['draining', ...keeps], acting);
+      });
   if (markedSince(node, 'draining') === undefined) throw skip(`Someone lifted the taint from node ${name}.`);
   // After the taint, which is all that a protected node gets when its VM is going.
   checkUnprotected(node);
