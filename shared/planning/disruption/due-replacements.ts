@@ -1,15 +1,14 @@
 // Due nodes are provisioned for together, in one simulation, so that limits and quotas hold across all their launches.
 
-import type { Instant } from '../../model/time.ts';
 import type { SizeRequest } from '../demand/requests.ts';
 import type { Growth } from '../provision/growth.ts';
-import type { Pool } from '../provision/pools.ts';
 import { podsToEvict } from '../simulation/occupants.ts';
 import type { FleetGroup, Member } from '../state/fleet.ts';
 import type { NodeBlocker } from './blockers.ts';
 import type { Candidate } from './candidates.ts';
 import { fromChangingStart } from './claims.ts';
 import { type DueNode, type DueNodes, standingOf } from './due.ts';
+import { leastFailedFirst } from './failed-lately.ts';
 import { isGoing } from './lifecycle.ts';
 import { budgetBlocker } from './pod-rules.ts';
 import type { RemovalScope } from './removal-simulation.ts';
@@ -35,7 +34,8 @@ function simulateWith(
 ): Simulated {
   const minimums: SizeRequest[] = [];
   for (const [group, count] of least) {
-    const backoff = scope.pools.some((pool) => pool.group === group) ? group.backoff : group.memory.backoff;
+    const failed = group.memory.backoff ?? Object.values(group.memory.offeringBackoffs ?? {})[0];
+    const backoff = scope.pools.some((pool) => pool.group === group) ? group.backoff : failed;
     if (backoff)
       return {
         launches: [],
@@ -73,19 +73,16 @@ function simulateTogether(members: readonly Member[], homes: readonly string[], 
   return simulateWith(alike, members, { homes: [] }, scope);
 }
 
-/** Groups whose launches failed lately come last, and the latest of them last of all. Otherwise every try might go to it. */
+/** What failed lately comes last. Otherwise every try might go to it. */
 function simulateAwayFromFailures(
   members: readonly Member[],
   homes: readonly string[],
   scope: ReplacementScope,
 ): Simulated {
-  const mustGrow = scope.lifecycle.minimums.lackingWithout(members);
-  const failedAt = ({ group }: Pool): Instant => (mustGrow.has(group) ? 0 : lastFailureOf(group));
-  const failures = scope.pools.map(failedAt).filter(Boolean);
-  for (const since of new Set(failures.length > 0 ? [Math.min(...failures), Math.max(...failures)] : [])) {
-    const pools = scope.pools.filter((pool) => failedAt(pool) < since);
+  const lacking = scope.lifecycle.minimums.lackingWithout(members);
+  for (const pools of leastFailedFirst(scope.pools, (group) => lacking.has(group))) {
     const elsewhere = simulateTogether(members, homes, { ...scope, pools });
-    if (!elsewhere.shortfall) return elsewhere;
+    if (!elsewhere.shortfall || elsewhere.shortfall.kind === 'NoStepsLeft') return elsewhere;
   }
   return simulateTogether(members, homes, scope);
 }
@@ -166,12 +163,6 @@ function turnsFor(method: string, begun: number, { due, underWay }: Situation, s
     return decision !== undefined && standingOf(decision) === 'UnderWay';
   });
   return { free: isBusy ? 0 : 1, blocker: { kind: 'OneAtATime' } as const };
-}
-
-/** One offering's stock-out says nothing of the others. */
-function lastFailureOf({ memory: { backoff, offeringBackoffs = {} } }: FleetGroup): Instant {
-  const faults = Object.values(offeringBackoffs).filter(({ reason }) => reason !== 'Stockout');
-  return Math.max(backoff?.failedAt ?? 0, ...faults.map(({ failedAt }) => failedAt));
 }
 
 /** The node's own group, if its launches failed lately and its minimum may need another. */

@@ -1,4 +1,6 @@
-import { expect, it } from 'vitest';
+import { describe, expect, it } from 'vitest';
+import { blankMemory } from '../../../shared/model/memory.ts';
+import { MINUTE } from '../../../shared/model/time.ts';
 import { withinPrice } from '../../../shared/planning/provision/growth.ts';
 import { planUninstall } from '../../../shared/planning/uninstall.ts';
 import { group, NOW, pod, taint, unneededFor, vmId } from '../../support/documents.ts';
@@ -71,6 +73,51 @@ it('rotates an outdated node onto what its pods need', () => {
   const nodes = [{ of: LARGE, vm: { launchConfig: 'old' } }];
   const given = [pool('p', ALL, { nodes, launchConfig: 'new' }), pod('web', { on: 'p-0', cpu: '1' })];
   expect(launched(planOf(given, { 'rotate-outdated-nodes': true }))).toEqual(['1 small on-demand in zone-a']);
+});
+
+describe('a due node, once the back-offs have ended', () => {
+  const SPOT = ALL.map((each) => ({ ...each, capacityType: 'spot', hourlyPrice: each.hourlyPrice / 4 }));
+  /** Each failure is an offering's key, how many minutes ago it failed, and why. */
+  function launchedAfter(offerings, failures, nodes = []) {
+    const entries = failures.map(([key, minutes, reason = 'Stockout']) => {
+      const failedAt = NOW - minutes * MINUTE;
+      return [key, { reason, message: 'Failed.', level: 1, failedAt, until: failedAt + 5 * MINUTE }];
+    });
+    const memory = { ...blankMemory(), groups: { p: { offeringBackoffs: Object.fromEntries(entries) } } };
+    const given = [
+      pool('p', offerings, { nodes: [{ of: LARGE }, ...nodes] }),
+      pod('web', { on: 'p-0', cpu: '1' }),
+      nodes.map((_, index) => pod(`bare-${index}`, { on: `p-${index + 1}`, cpu: '2', owner: null })),
+    ];
+    return launched(planOf(given, { 'max-node-age': '5h' }, { memory }));
+  }
+  const SOLD_OUT = [
+    ['small/zone-a/spot', 62],
+    ['twin/zone-a/spot', 31],
+  ];
+
+  it('passes over the offering that was sold out', () => {
+    expect(launchedAfter([...SPOT, ...ALL], SOLD_OUT.slice(0, 1))).toEqual(['1 twin spot in zone-a']);
+  });
+
+  it('goes on-demand after two spot stock-outs, unless a spot VM has come since', () => {
+    expect(launchedAfter([...SPOT, ...ALL], SOLD_OUT)).toEqual(['1 small on-demand in zone-a']);
+    const since = [{ of: SPOT[2], age: 20 }];
+    expect(launchedAfter([...SPOT, ...ALL], SOLD_OUT, since)).toEqual(['1 dear spot in zone-a']);
+  });
+
+  it('passes over the type that never joined, even if only its pool will do', () => {
+    expect(launchedAfter(ALL, [['small/*/*', 31, 'NeverJoined']])).toEqual(['1 twin on-demand in zone-a']);
+  });
+
+  it('takes turns among offerings that have all failed, and tries the only one again', () => {
+    const failures = [
+      ['small/zone-a/on-demand', 31],
+      ['large/zone-a/on-demand', 62],
+    ];
+    expect(launchedAfter([SMALL, LARGE], failures)).toEqual(['1 large on-demand in zone-a']);
+    expect(launchedAfter([LARGE], failures)).toEqual(['1 large on-demand in zone-a']);
+  });
 });
 
 it('replaces an interrupted node from the same pool, but from another offering', () => {
