@@ -129,7 +129,7 @@ export function disrupt(resumed: Resumed, provided: Provision, given: Disruption
   }
   for (const candidate of screened.filter(({ member }) => isRequested(member)))
     removeRequested(candidate, claims.get(candidate.member) as Claimed, scope);
-  for (const replacing of underWay) continueReplacement(replacing, scope);
+  for (const replacing of underWay) continueReplacement(replacing, due, scope);
   removeOptional(candidates, claims, scope);
 
   const podsWait =
@@ -140,7 +140,7 @@ export function disrupt(resumed: Resumed, provided: Provision, given: Disruption
   const unreplaced = ordinary.filter(({ member }) => !replaced.has(member));
   const forDue = replaceDue({ due, candidates: unreplaced, underWay, podsWait }, scope);
   const isAdvancing = areAdvancing(due, lifecycle);
-  if (isAdvancing) steerPodsAway(due, lifecycle);
+  if (isAdvancing) steerPodsAway(due, lifecycle, given.fleet);
   else if (isRead && openDue()) removeOntoDue(candidates, resumed, scope);
   const isBusy = isAdvancing || underWay.length > 0 || lifecycle.parallelism.areBusy() || !isRead;
   const proposals = podsWait || isBusy ? [] : beginReplacement(replaceable, METHODS, due, scope);

@@ -1,8 +1,9 @@
 // Nodes that are to be replaced whatever it costs: which they are, and how far each has come.
 
 import { hasMark } from '../../model/node.ts';
-import type { FleetNode, Member, PlanContext } from '../state/fleet.ts';
+import type { Fleet, FleetNode, Member, PlanContext } from '../state/fleet.ts';
 import type { NodeBlocker } from './blockers.ts';
+import { isLongShot } from './failed-lately.ts';
 import { isGoing, type Lifecycle, type NodeDecision } from './lifecycle.ts';
 import type { Due, Method } from './method.ts';
 
@@ -56,27 +57,35 @@ export function standingOf(decision: NodeDecision): 'UnderWay' | 'Queued' | 'Wai
   return blockers.every((each) => isQueued(each) || PASSING.includes(each.kind)) ? 'Waiting' : 'Blocked';
 }
 
-const isAdvancing = (decision: NodeDecision | undefined): decision is NodeDecision =>
+const isAdvancing = (decision: NodeDecision | undefined): boolean =>
   decision !== undefined && ['UnderWay', 'Queued'].includes(standingOf(decision));
 
 /** Whether due nodes are being replaced, or will be as soon as Davit gets to them. */
 export const areAdvancing = (due: DueNodes, lifecycle: Lifecycle): boolean =>
   due.keys().some((member) => isAdvancing(lifecycle.decisionOn(member)));
 
-/** In a run that grows, nobody has looked whether the node can be replaced at all. */
-const isInHand = (decision: NodeDecision | undefined): boolean =>
-  isAdvancing(decision) && !decision.blockers.some(({ kind }) => kind === 'GrowthComesFirst');
+/** Of a node that only queues for its replacement, nobody has looked whether it can be replaced at all. */
+const isInHand = (decision: NodeDecision): boolean =>
+  isAdvancing(decision) && (decision.disruption !== undefined || isGoing(decision));
 
 /**
  * The unneeded mark makes the scheduler fill other nodes first, so that a pod is not moved once for each due node.
- * Growth alone adds none, or nodes that cannot be replaced would gain and lose it with every scale-up.
+ * Only a replacement that is likely to happen adds marks. Otherwise nodes that cannot be replaced would gain and lose
+ * them with every scale-up, every removal, and every try of a group whose VMs fail.
  */
-export function steerPodsAway(due: DueNodes, lifecycle: Lifecycle): void {
-  const marksAll = due.keys().some((member) => isInHand(lifecycle.decisionOn(member)));
+export function steerPodsAway(due: DueNodes, lifecycle: Lifecycle, fleet: Fleet): void {
+  const decisions = [...due.keys()].flatMap((member) => lifecycle.decisionOn(member) ?? []);
+  const inHand = decisions.filter(isInHand);
+  const isDoubtful = ({ disruption }: NodeDecision): boolean =>
+    disruption?.phase === 'WaitingForCapacity' && isLongShot(disruption.replacement?.bought ?? {}, fleet);
+  if (inHand.length > 0 && inHand.every(isDoubtful)) {
+    for (const decision of inHand) lifecycle.decide({ ...decision, keepsMarks: true });
+    return;
+  }
   for (const { member } of due.values()) {
     const decision = lifecycle.decisionOn(member);
     if (!decision || decision.disruption || decision.keepsMarks || !mayMark(member)) continue;
-    if (marksAll || hasMark(member.node, 'unneeded')) lifecycle.wait(member, decision.blockers);
+    if (inHand.length > 0 || hasMark(member.node, 'unneeded')) lifecycle.wait(member, decision.blockers);
   }
 }
 

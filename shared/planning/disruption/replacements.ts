@@ -7,9 +7,17 @@ import { HOUR } from '../../model/time.ts';
 import { landsOn } from '../../scheduling/lands-on.ts';
 import type { Growth } from '../provision/growth.ts';
 import { podsToEvict } from '../simulation/occupants.ts';
-import { type FleetGroup, type Member, type PlanContext, promisedFor, upcomingVms } from '../state/fleet.ts';
-import { startupDeadline } from '../state/health.ts';
+import {
+  type FleetGroup,
+  type FleetNode,
+  type Member,
+  type PlanContext,
+  promisedFor,
+  upcomingVms,
+} from '../state/fleet.ts';
+import { isLeaving, startupDeadline } from '../state/health.ts';
 import { lateFeatures, wantedFeatures } from '../state/late-features.ts';
+import { isDoomed } from '../state/notices.ts';
 import type { Cause, NodeBlocker } from './blockers.ts';
 import type { Candidate } from './candidates.ts';
 import type { DueNodes } from './due.ts';
@@ -123,14 +131,28 @@ function awaitsFeatures(group: FleetGroup, { member, replacement }: Replacing, s
   return late.some((feature) => wanted.has(feature));
 }
 
-/** Whether other pods have come since the purchase: to the old node, or to what was bought. It was then no mistake. */
-function wasOvertaken({ member, replacement: { bought, at } }: Replacing, scope: DisruptionScope): boolean {
+/** Whether other pods have come to the old node since, or have or want what was bought. It was then no mistake. */
+function wasOvertaken({ member, replacement: { bought, at } }: Replacing, scope: RemovalScope): boolean {
+  const isWanted = ({ node }: FleetNode): boolean =>
+    scope.removals.reservedOn(node.name).some((pod) => !scope.headroom.has(pod));
   const arrived = scope.fleet.groups
     .flatMap(({ name, nodes }) => (Object.hasOwn(bought, name) ? nodes : []))
     .filter(({ node }) => node.createdAt >= at);
   return (
     podsToEvict(member, scope).some(({ createdAt }) => createdAt > at) ||
-    arrived.some((each) => podsToEvict(each, scope).length > 0)
+    arrived.some((each) => podsToEvict(each, scope).length > 0 || isWanted(each))
+  );
+}
+
+/** Whether a node that was bought never came, or is of no use for a cause that has nothing to do with the pods. */
+function lacksNodes({ bought, at }: Replacement, due: DueNodes, { fleet, interruptions }: DisruptionScope): boolean {
+  const isUsable = (member: FleetNode): boolean => {
+    const { node, health } = member;
+    const goes = isLeaving(node) || due.has(member) || isDoomed(interruptions.get(node.name));
+    return node.createdAt >= at && health === 'ready' && !node.cordoned && !goes;
+  };
+  return fleet.groups.some(
+    ({ name, nodes }) => Object.hasOwn(bought, name) && nodes.filter(isUsable).length < (bought[name] ?? 0),
   );
 }
 
@@ -142,7 +164,7 @@ function isRuledOut(shortfall: NodeBlocker, { bought }: Replacement, { fleet }: 
 }
 
 /** Drains the node once its new nodes are Ready, or gives up if its pods then have no room. */
-export function continueReplacement(replacing: Replacing, scope: RemovalScope): void {
+export function continueReplacement(replacing: Replacing, due: DueNodes, scope: RemovalScope): void {
   const { lifecycle, removals, fleet, settings } = scope;
   const { member, replacement, isDue } = replacing;
   const { bought, at, kind: method } = replacement;
@@ -168,7 +190,11 @@ export function continueReplacement(replacing: Replacing, scope: RemovalScope): 
   if (shortfall && !lifecycle.parallelism.areDraining()) {
     // Nodes that came and could not take the pods are not bought again sooner than they would be for pending pods.
     const hasCome = Object.keys(bought).length > 0 && !cameToNothing(replacement, scope);
-    const mayDoBetter = isDue && (wasOvertaken(replacing, scope) || isRuledOut(shortfall, replacement, scope));
+    const mayDoBetter =
+      due.has(member) &&
+      (lacksNodes(replacement, due, scope) ||
+        wasOvertaken(replacing, scope) ||
+        isRuledOut(shortfall, replacement, scope));
     const least = hasCome && !mayDoBetter ? HOUR : 0;
     const recheckAfter = Math.max(least, settings['max-node-group-backoff-duration']);
     lifecycle.cancel(member, [shortfall], { method, replacement, recheckAfter });

@@ -139,6 +139,23 @@ describe('rotation', () => {
     expect([actionsOf(plan), plan.mark]).toEqual([{ grow: { big: 1 } }, []]);
   });
 
+  it('marks no node that cannot be replaced just because another is removed', () => {
+    const full = [group('w', { max: 2, nodes: 2 }), filling('w', 2)];
+    const idle = group('idle', { cpu: '1', nodes: [{ age: 100 }] });
+    const plan = planOf([full, idle], { ...AGED, 'disruption-budget': 1 });
+    expect([actionsOf(plan), plan.mark]).toEqual([{ remove: ['idle-0'] }, []]);
+  });
+
+  it('marks no node while it waits for a group that has brought none since it failed', () => {
+    const failures = [{ at: minutesAgo(0), reason: 'Stockout', message: 'Sold out.' }];
+    const given = (options) => [aged(3, { max: 3 }), group('failed', options)];
+    const { memory } = decide(given({ target: 1, failures }));
+    const trying = decide(given(), AGED, { memory, now: NOW + 60 * MINUTE });
+    expect([actionsOf(trying.plan), trying.plan.mark]).toEqual([{ grow: { failed: 1 } }, []]);
+    const plan = planOf(given({ nodes: [{ age: -61 }] }), AGED, { ...trying, now: NOW + 63 * MINUTE });
+    expect([actionsOf(plan), plan.mark.length]).toEqual([{ remove: ['w-0'] }, 2]);
+  });
+
   it('still lets underused nodes go while none can be replaced', () => {
     const plan = planOf([group('w', { max: 2, nodes: 2 }), filling('w', 2, '1')], AGED);
     expect(plan.remove).toHaveLength(1);
@@ -170,8 +187,24 @@ describe('rotation', () => {
       ['only a back-off if waiting pods took them', [fresh('a'), pod('late', { on: 'a-0', cpu: '3', age: 9 })], 30],
       ['only a back-off if their group is now known not to suit', [fresh('a', { taints: [UNDECLARED] })], 30],
       ['only a back-off if it got more pods', [fresh('a', { cpu: '3' }), pod('new', { on: 'old-0', age: 1 })], 30],
+      ['only a back-off if pending pods are given them', [fresh('a'), pod('pending', { cpu: '3' })], 30],
+      ['only a back-off if they are cordoned', [fresh('a', { nodes: [{ age: 2, unschedulable: true }] })], 30],
     ])('rests the node for %s', (_, given, minutes) => {
       expect(decided(given).memory.resting).toEqual({ 'old-0': NOW + minutes * MINUTE });
+    });
+
+    it('rests a due node only for a back-off if some of them never came', () => {
+      const replacing = { 'old-0': { ...bought.replacing['old-0'], bought: { a: 2 } } };
+      const { memory } = decide([old, fresh('a', { cpu: '2' })], AGED, { memory: { ...bought, replacing } });
+      expect(memory.resting).toEqual({ 'old-0': NOW + 30 * MINUTE });
+    });
+
+    it('rests a due node only for a back-off if the node that consolidation bought for it is due too', () => {
+      const replacing = { 'old-0': { ...bought.replacing['old-0'], kind: 'Consolidation' } };
+      const outdated = fresh('a', { launchConfig: 'v2', nodes: [{ age: 2, vm: { launchConfig: 'v1' } }] });
+      const settings = { ...AGED, consolidate: true, 'rotate-outdated-nodes': true };
+      const { memory } = decide([old, outdated], settings, { memory: { ...bought, replacing } });
+      expect(memory.resting).toEqual({ 'old-0': NOW + 30 * MINUTE });
     });
 
     it('goes on waiting in a run that does not see their group', () => {
