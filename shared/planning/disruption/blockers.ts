@@ -91,6 +91,8 @@ export type NodeBlocker =
         volumes: number;
         left: number;
         terminating: number;
+        /** How many pods wait for others to find their nodes first. */
+        deferred: number;
         held?: EvictionBlocker;
         hasBegun: boolean;
       };

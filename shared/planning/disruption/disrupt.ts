@@ -13,8 +13,16 @@ import { drainForced } from './forced.ts';
 import type { NodeDecision } from './lifecycle.ts';
 import type { Method } from './method.ts';
 import { METHODS } from './methods/index.ts';
+import { podsToDefer } from './pacing.ts';
 import { type RemovalScope, RemovalSimulation } from './removal-simulation.ts';
-import { beginReplacement, boughtFor, continueReplacement, isReplaceable, replacementsAmong } from './replacements.ts';
+import {
+  arrivalsFor,
+  beginReplacement,
+  boughtFor,
+  continueReplacement,
+  isReplaceable,
+  replacementsAmong,
+} from './replacements.ts';
 import { type Resumed, stayingNodes } from './resume.ts';
 import type { DisruptionScope } from './scope.ts';
 import { coolDowns } from './waits.ts';
@@ -118,7 +126,10 @@ export function disrupt(resumed: Resumed, provided: Provision, given: Disruption
     areDueClosed = false;
     return true;
   }
-  for (const member of resumed.draining.filter((each) => !lifecycle.decisionOn(each))) {
+  const draining = resumed.draining.filter((each) => !lifecycle.decisionOn(each));
+  const next = underWay.flatMap((each) => (each.isDue && !arrivalsFor(each, scope).isLate ? each.member : []));
+  lifecycle.deferred = podsToDefer([...draining.filter((each) => due.has(each)), ...next], scope);
+  for (const member of draining) {
     // A drain that has begun is finished, even if that takes the room of due nodes.
     const release = (): NodeBlocker | undefined =>
       due.has(member) ? scope.removals.insistOn(member) : scope.removals.release(member);

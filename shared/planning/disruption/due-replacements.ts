@@ -13,6 +13,7 @@ import { isGoing } from './lifecycle.ts';
 import { budgetBlocker } from './pod-rules.ts';
 import type { RemovalScope } from './removal-simulation.ts';
 import {
+  holdsWhenPaced,
   holdsWhenSpread,
   type ReplacementScope,
   type Simulated,
@@ -61,16 +62,18 @@ function simulateTogether(members: readonly Member[], homes: readonly string[], 
   const needsDomains = members
     .flatMap((member) => podsToEvict(member, scope))
     .some((pod) => pod.spec.prefersApart || (pod.spec.spread.length > 0 && scope.budgets.chargedFor(pod)));
-  if (own.shortfall || (members.length === 1 && !needsDomains) || (own !== thrifty && holds(own))) return own;
+  if (own.shortfall || (own !== thrifty && holds(own))) return own;
+  if (members.length === 1 && !needsDomains && holdsWhenPaced(members, own.launches, scope)) return own;
   const roomy = simulateWith(lacking, members, { homes: [], margin: MARGIN }, scope);
   if (!roomy.shortfall && holds(roomy)) return roomy;
-  if (!needsDomains) return own;
-  // The cheapest nodes would pile replicas up, or stall the drain. A like node for each old one does neither.
+  if (!needsDomains && members.length > 1) return own;
+  // The cheapest nodes would pile replicas up, stall the drain or strand a pod. A like node for each old one does not.
   const alike = [...Map.groupBy(members, ({ group }) => group)].map(([group, { length }]): [FleetGroup, number] => [
     group,
     length,
   ]);
-  return simulateWith(alike, members, { homes: [] }, scope);
+  const like = simulateWith(alike, members, { homes: [] }, scope);
+  return needsDomains || (!like.shortfall && holds(like)) ? like : own;
 }
 
 /** What failed lately comes last. Otherwise every try might go to it. */

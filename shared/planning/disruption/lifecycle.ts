@@ -119,6 +119,8 @@ export class Lifecycle {
   readonly parallelism: ParallelismBudget;
   /** The nodes whose room is held for gangs. The scheduler would put an evicted pod there first, as they are emptiest. */
   held: readonly Host[] = [];
+  /** The pods that stay for this run, so that others of their node get to the scheduler first. */
+  deferred: ReadonlySet<Pod> = new Set();
   readonly #decisions = new Map<FleetNode, NodeDecision>();
   readonly #scope: DisruptionScope;
 
@@ -193,7 +195,11 @@ export class Lifecycle {
     const running = pods.filter(needsEviction);
     this.parallelism.take(pods.length === 0);
     const movable = mayEvict ? running.filter(mayEvict) : running;
-    const evictions = chooseEvictions(movable, scope);
+    const evictions = chooseEvictions(
+      movable.filter((pod) => !this.deferred.has(pod)),
+      scope,
+    );
+    const deferred = movable.filter((pod) => this.deferred.has(pod)).length;
     const { evict, release, awaiting, refused } = evictions;
     const stuck = running.find((pod) => refused.includes(pod) || !movable.includes(pod));
     const held = stuck && (podBlockers(stuck, scope)[0] ?? budgetBlocker(stuck, scope));
@@ -203,7 +209,18 @@ export class Lifecycle {
     const volumes = pods.length === 0 ? awaitVolumes.length : 0;
     const until = pods.length > 0 ? progress.advancedAt + drainTime(scope) : volumes > 0 ? detachedBy : undefined;
     const [left, terminating, hasBegun] = [pods.length, pods.length - running.length, hasMark(member.node, 'draining')];
-    const said: NodeBlocker = { kind: 'Draining', cause, evictions, volumes, left, terminating, held, hasBegun, until };
+    const said: NodeBlocker = {
+      kind: 'Draining',
+      cause,
+      evictions,
+      volumes,
+      left,
+      terminating,
+      deferred,
+      held,
+      hasBegun,
+      until,
+    };
     const phase = release.length + awaiting.length > 0 ? 'Surging' : 'Draining';
     const step = { evict, release, awaitVolumes, progress };
     this.decide({ member, blockers: [said], disruption: { phase, method, step } });

@@ -10,7 +10,7 @@ import type { Member } from '../state/fleet.ts';
 import { wasInterruptedLately } from '../state/notices.ts';
 import type { Shortfall } from './blockers.ts';
 import type { RemovalScope } from './removal-simulation.ts';
-import { survivesSpreading } from './spreading.ts';
+import { safeOrder, survivesSpreading } from './spreading.ts';
 import { keepSurgingPods } from './surge-room.ts';
 
 /** One run simulates many replacements, each of a few nodes. */
@@ -91,3 +91,10 @@ export const holdsWhenSpread = (
   scope: ReplacementScope,
 ): boolean =>
   scope.steps.spreading.run(() => survivesSpreading({ leaving, launches, pileLimit: 'NoLarger' }, scope)) ?? false;
+
+/** Whether the pods find room if their drain is paced. */
+export const holdsWhenPaced = (
+  leaving: readonly Member[],
+  launches: readonly Growth[],
+  scope: ReplacementScope,
+): boolean => scope.steps.spreading.run(() => safeOrder({ leaving, launches }, scope)) !== undefined;

@@ -163,18 +163,25 @@ function isRuledOut(shortfall: NodeBlocker, { bought }: Replacement, { fleet }: 
   return groups.every(({ template }) => template && !landsOn(shortfall.pod.spec, template));
 }
 
-/** Drains the node once its new nodes are Ready, or gives up if its pods then have no room. */
-export function continueReplacement(replacing: Replacing, due: DueNodes, scope: RemovalScope): void {
-  const { lifecycle, removals, fleet, settings } = scope;
-  const { member, replacement, isDue } = replacing;
-  const { bought, at, kind: method } = replacement;
-  const coming = fleet.groups.filter(
+/** The groups that still have nodes on their way, and whether the replacement lacks any of its own. */
+export function arrivalsFor(replacing: Replacing, scope: DisruptionScope): { coming: FleetGroup[]; isLate: boolean } {
+  const { bought, at } = replacing.replacement;
+  const coming = scope.fleet.groups.filter(
     (group) => Object.hasOwn(bought, group.name) && (upcomingVms(group) > 0 || awaitsFeatures(group, replacing, scope)),
   );
   const isLate = coming.some(({ name, nodes }) => {
     const arrived = nodes.filter(({ node, health }) => health === 'ready' && node.createdAt >= at);
     return arrived.length < (bought[name] ?? 0);
   });
+  return { coming, isLate };
+}
+
+/** Drains the node once its new nodes are Ready, or gives up if its pods then have no room. */
+export function continueReplacement(replacing: Replacing, due: DueNodes, scope: RemovalScope): void {
+  const { lifecycle, removals, fleet, settings } = scope;
+  const { member, replacement, isDue } = replacing;
+  const { bought, at, kind: method } = replacement;
+  const { coming, isLate } = arrivalsFor(replacing, scope);
   const shortfall = isLate ? undefined : isDue ? removals.insistOn(member) : removals.release(member);
   // The nodes that have come may be those of an earlier replacement, or may not be complete yet.
   const mayStillCome = scope.now < at + settings['max-node-provision-time'] + settings['max-node-startup-time'];

@@ -2,6 +2,7 @@
 
 import { hasMark } from '../../model/node.ts';
 import type { Pod } from '../../model/pod.ts';
+import { isReleased } from '../../model/surge.ts';
 import { compareText } from '../../model/text.ts';
 import type { Host, Layout } from '../../scheduling/types.ts';
 import { podsToMove } from '../demand/requests.ts';
@@ -22,11 +23,17 @@ const MOST_HOMES = 50;
 const loadOf = ({ requested, spec: { allocatable } }: Host): number =>
   (requested.cpu ?? 0) / (allocatable.cpu || 1) + (requested.memory ?? 0) / (allocatable.memory || 1);
 
-type Order = (pods: readonly Pod[]) => Pod[];
+export type Order = (pods: readonly Pod[]) => Pod[];
 
 const asEvicted: Order = (pods) => pods.toSorted(largestFirst);
 /** Small pods take a little of every node before the large ones come, and pods of one size swap their turns. */
 const backwards: Order = (pods) => asEvicted(pods).reverse();
+
+const ORDERS = [asEvicted, backwards];
+
+/** A pod that a drain has released already has its successor. */
+export const podsToSpread = (member: Member, scope: DisruptionScope): Pod[] =>
+  podsToMove(member, scope).filter((pod) => !(isReleased(pod) && hasMark(member.node, 'draining')));
 
 /** The node with the largest pod goes first, while the new nodes are still empty. */
 export function drainOrder(scope: DisruptionScope): (a: Member, b: Member) => number {
@@ -109,7 +116,7 @@ function fitSpread(
       return to !== undefined;
     };
     // A pod with affinity may have to wait for its companion.
-    const refused = order(podsToMove(member, scope)).filter((pod) => !schedule(pod));
+    const refused = order(podsToSpread(member, scope)).filter((pod) => !schedule(pod));
     const fits = refused.every(schedule);
     if (surging) layout.removeHost(surging);
     return fits;
@@ -133,8 +140,8 @@ function shunnedAfter({ takers = [] }: Trial, { lifecycle, removals, fleet }: Re
   );
 }
 
-/** Whether every pod finds a node and the headroom is left, whichever pods come first. The simulation is left as it was. */
-export function survivesSpreading(trial: Trial, scope: RemovalScope): boolean {
+/** Returns a test of whether every pod finds a node and the headroom is left. The simulation is left as it was. */
+function spreadTest(trial: Trial, scope: RemovalScope): (order: Order, ties?: 'ToLast') => boolean {
   const { simulation } = scope;
   const { layout } = simulation;
   const { leaving, launches = [], pileLimit } = trial;
@@ -144,11 +151,25 @@ export function survivesSpreading(trial: Trial, scope: RemovalScope): boolean {
     simulation,
   );
   const shunned = shunnedAfter(trial, scope);
-  return [backwards, asEvicted].every((order) =>
+  return (order, ties) =>
     layout.suppose(() => {
       const staying = [...homes, ...launchedHosts(launches, scope)];
+      if (ties) staying.reverse();
       const headroom = liftHeadroom([...staying, ...hostsNamed(going, simulation)], scope);
       return fitSpread(leaving, staying, { shunned, order, pileLimit }, scope) && fitPacked(headroom, staying, layout);
-    }),
-  );
+    });
+}
+
+/** Whether the move holds whichever pods come first. */
+export function survivesSpreading(trial: Trial, scope: RemovalScope): boolean {
+  const holds = spreadTest(trial, scope);
+  return holds(backwards) && holds(asEvicted);
+}
+
+/** The order in which the pods have to come, `Any` if it does not matter, or undefined if none is safe. */
+export function safeOrder(trial: Trial, scope: RemovalScope): Order | 'Any' | undefined {
+  const holds = spreadTest(trial, scope);
+  // Among nodes that are equally empty, the scheduler picks at random.
+  const safe = ORDERS.filter((order) => holds(order) && holds(order, 'ToLast'));
+  return safe.length === ORDERS.length ? 'Any' : safe[0];
 }

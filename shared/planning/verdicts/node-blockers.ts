@@ -226,7 +226,7 @@ const WORDING: Wording<NodeBlocker, NodeReason, PlanContext> = {
         : 'The next run drains it.',
     ],
   ],
-  Draining: ({ cause, evictions, volumes, left, terminating, held, hasBegun }, context) => {
+  Draining: ({ cause, evictions, volumes, left, terminating, deferred, held, hasBegun }, context) => {
     const { evict, lone } = evictions;
     const surge = describeSurge(evictions);
     const [outage, fix] = describeOutage(lone) ?? [];
@@ -238,6 +238,7 @@ const WORDING: Wording<NodeBlocker, NodeReason, PlanContext> = {
       evict.length > 0 && `It is ${hasBegun ? 'being' : 'to be'} drained, with ${idsOf(evict)} to be evicted.`,
       outage,
       surge,
+      deferred > 0 && `Davit moves ${count(deferred, 'more pod')} in a later run, so that all find room.`,
       terminating > 0 && `Waiting for ${count(terminating, 'pod')} to terminate.`,
       held && word(EVICTION_WORDING, held, context).message,
     );
