@@ -8,6 +8,7 @@ import { feasiblePods, leftovers } from './leftovers.ts';
 import { Network } from './network.ts';
 import { ODD_UPSETS } from './oddities.ts';
 import { ORDER_TROUBLES, ORDER_UPSETS } from './pools.ts';
+import { watchProgress } from './progress.ts';
 import type { Exchange, Run } from './records.ts';
 import { residualRiskOf, stallRiskOf } from './residual-risks.ts';
 import { RULES } from './rules/index.ts';
@@ -95,23 +96,24 @@ export class Trial {
     if (scenario.script) scenario.script(this);
     else this.#brewStorm();
     this.#watchForStalls();
+    const progressEndsAt = watchProgress(this);
 
     await world.advance(this.calmFrom + (scenario.trouble ? TROUBLED_CALM : SHORTEST_CALM) - world.now);
-    const left = await this.#comeToRest();
+    const left = await this.#comeToRest(progressEndsAt);
     // Beside a lasting trouble, work left undone means that the trouble has spread.
     for (const { message, cause } of left) this.#breach(scenario.trouble && !cause ? 8 : 'rest', message, cause);
     return this.breaches;
   }
 
   /** Returns what is left over. A world that goes round in a loop is judged by its last untidy minute. */
-  async #comeToRest() {
+  async #comeToRest(progressEndsAt) {
     const { world } = this;
     let evictedAt = 0;
     world.on('evicted', () => {
       evictedAt = world.now;
     });
     let untidy = [];
-    for (let quiet = 0; world.now < this.calmFrom + LONGEST_CALM; ) {
+    for (let quiet = 0; world.now < Math.max(this.calmFrom + LONGEST_CALM, progressEndsAt()); ) {
       await world.advance(MINUTE);
       const left = leftovers(this);
       const isTidy = left.every((each) => residualRiskOf(each.cause, 'rest', this));
