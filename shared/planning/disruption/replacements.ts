@@ -131,29 +131,33 @@ function awaitsFeatures(group: FleetGroup, { member, replacement }: Replacing, s
   return late.some((feature) => wanted.has(feature));
 }
 
-/** Whether other pods have come to the old node since, or have or want what was bought. It was then no mistake. */
-function wasOvertaken({ member, replacement: { bought, at } }: Replacing, scope: RemovalScope): boolean {
-  const isWanted = ({ node }: FleetNode): boolean =>
-    scope.removals.reservedOn(node.name).some((pod) => !scope.headroom.has(pod));
-  const arrived = scope.fleet.groups
+const arrivedFor = ({ bought, at }: Replacement, { fleet }: PlanContext): FleetNode[] =>
+  fleet.groups
     .flatMap(({ name, nodes }) => (Object.hasOwn(bought, name) ? nodes : []))
     .filter(({ node }) => node.createdAt >= at);
+
+/** Whether other pods have come to the old node since, or have or want what was bought. It was then no mistake. */
+function wasOvertaken({ member, replacement }: Replacing, scope: RemovalScope): boolean {
+  const isWanted = ({ node }: FleetNode): boolean =>
+    scope.removals.reservedOn(node.name).some((pod) => !scope.headroom.has(pod));
   return (
-    podsToEvict(member, scope).some(({ createdAt }) => createdAt > at) ||
-    arrived.some((each) => podsToEvict(each, scope).length > 0 || isWanted(each))
+    podsToEvict(member, scope).some(({ createdAt }) => createdAt > replacement.at) ||
+    arrivedFor(replacement, scope).some((each) => podsToEvict(each, scope).length > 0 || isWanted(each))
   );
 }
 
-/** Whether a node that was bought never came, or is of no use for a cause that has nothing to do with the pods. */
-function lacksNodes({ bought, at }: Replacement, due: DueNodes, { fleet, interruptions }: DisruptionScope): boolean {
-  const isUsable = (member: FleetNode): boolean => {
+/**
+ * Whether none of the new nodes works, or a working one was taken away. If only some failed to come, the next try
+ * might well waste the others again.
+ */
+function wasDeprived(replacement: Replacement, due: DueNodes, scope: DisruptionScope): boolean {
+  const working = arrivedFor(replacement, scope).filter(({ node }) => node.ready);
+  const isTaken = (member: FleetNode): boolean => {
     const { node, health } = member;
-    const goes = isLeaving(node) || due.has(member) || isDoomed(interruptions.get(node.name));
-    return node.createdAt >= at && health === 'ready' && !node.cordoned && !goes;
+    const goes = health === 'vanishing' || isLeaving(node) || isDoomed(scope.interruptions.get(node.name));
+    return goes || node.cordoned || due.has(member);
   };
-  return fleet.groups.some(
-    ({ name, nodes }) => Object.hasOwn(bought, name) && nodes.filter(isUsable).length < (bought[name] ?? 0),
-  );
+  return working.length === 0 || working.some(isTaken);
 }
 
 /** Whether the groups that were bought from are now known not to suit the pod that found no room. */
@@ -199,7 +203,7 @@ export function continueReplacement(replacing: Replacing, due: DueNodes, scope: 
     const hasCome = Object.keys(bought).length > 0 && !cameToNothing(replacement, scope);
     const mayDoBetter =
       due.has(member) &&
-      (lacksNodes(replacement, due, scope) ||
+      (wasDeprived(replacement, due, scope) ||
         wasOvertaken(replacing, scope) ||
         isRuledOut(shortfall, replacement, scope));
     const least = hasCome && !mayDoBetter ? HOUR : 0;

@@ -193,10 +193,19 @@ describe('rotation', () => {
       expect(decided(given).memory.resting).toEqual({ 'old-0': NOW + minutes * MINUTE });
     });
 
-    it('rests a due node only for a back-off if some of them never came', () => {
+    it('rests the node for an hour if only some of them came, as the next try might waste those again', () => {
       const replacing = { 'old-0': { ...bought.replacing['old-0'], bought: { a: 2 } } };
       const { memory } = decide([old, fresh('a', { cpu: '2' })], AGED, { memory: { ...bought, replacing } });
-      expect(memory.resting).toEqual({ 'old-0': NOW + 30 * MINUTE });
+      expect(memory.resting).toEqual({ 'old-0': NOW + 60 * MINUTE });
+    });
+
+    it('rests the node only for a back-off if none of them became Ready', () => {
+      const now = NOW + 30 * MINUTE;
+      const { memory } = decide([old, fresh('a', { nodes: [{ age: 2, ready: false }] })], AGED, {
+        memory: bought,
+        now,
+      });
+      expect(memory.resting).toEqual({ 'old-0': now + 30 * MINUTE });
     });
 
     it('rests a due node only for a back-off if the node that consolidation bought for it is due too', () => {
