@@ -85,7 +85,7 @@ function partsOf(memory: Memory): Part[] {
   return [
     { path: '', events: { startedAt, shrinkCheckedAt } },
     { path: 'confirmedAt.', events: { pending: confirmedAt?.pending, running: confirmedAt?.running } },
-    { path: 'workload.', events: { since: workload?.since } },
+    { path: 'workload.', events: { since: workload?.since, grewAt: workload?.grewAt } },
     { path: 'consolidation.', events: { at: consolidation?.at } },
     { path: 'nothingToSwap.', events: { at: nothingToSwap?.at } },
     { path: 'plannedUpTo.', events: { at: memory.plannedUpTo?.at } },

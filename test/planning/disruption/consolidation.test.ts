@@ -161,6 +161,43 @@ describe('consolidation', () => {
     expect([plan, planOf(given, ON, later(memory, 60))].map(isReplacing)).toEqual([false, true]);
   });
 
+  describe('while the workload falls', () => {
+    const halves = [
+      small({ nodes: 2, max: 2 }),
+      pod('app', { on: 'small-0', cpu: '2' }),
+      pod('other', { on: 'small-1', cpu: '2' }),
+    ];
+    const extra = (count) => pods(count, 'extra', { on: 'small-0', cpu: '100m' });
+    const replaced = ({ nodes }) => nodes.filter(({ reason }) => reason === 'Replacing').length;
+    /** The plan for `last`, after a run on each earlier cluster at its minute. */
+    function planAfter(earlier, minute, last = halves) {
+      let memory = blankMemory();
+      for (const [at, given] of earlier) ({ memory } = decide(given, ON, later({ ...memory, replacing: {} }, at)));
+      return planOf(last, ON, later({ ...memory, replacing: {}, nothingToSwap: undefined }, minute));
+    }
+    const start = [0, [halves, extra(2)]];
+
+    it('counts on free room once it has only fallen for an hour', () => {
+      expect([59, 60].map((minute) => replaced(planAfter([start], minute)))).toEqual([0, 1]);
+    });
+
+    it.each([
+      ['fell', [halves, extra(1)], 1],
+      ['rose', [halves, extra(3)], 0],
+      ['had a pod wait for a node', [halves, group('more'), pod('brief', { cpu: '3', age: -30 })], 0],
+    ])('goes by whether it %s in between', (_, between, nodes) => {
+      expect(replaced(planAfter([start, [30, between]], 60))).toBe(nodes);
+    });
+
+    // The pairs of these nodes promise the most, and use up the simulations. Each pair saves one node.
+    it('drains no more nodes than the saving needs', () => {
+      const thirds = repeat(18, (index) => pod(`web-${index}`, { on: `small-${index % 6}`, cpu: '1' }));
+      const nodes = [small({ nodes: 6 }), thirds];
+      const plan = planAfter([[0, [nodes, extra(2)]]], 230, nodes);
+      expect([plan.grow, replaced(plan)]).toEqual([[], 1]);
+    });
+  });
+
   /** The memory after drains of a node that ran `moved` of the ten pods. */
   function afterDrains(drains, moved, settings = ON) {
     const leaving = [

@@ -1,7 +1,5 @@
 import { hash } from 'node:crypto';
 import type { Memory } from '../../../model/memory.ts';
-import type { Pod } from '../../../model/pod.ts';
-import { sumResources } from '../../../model/quantity.ts';
 import type { Settings } from '../../../model/settings/settings.ts';
 import { DAY, HOUR, type Instant, type Millis } from '../../../model/time.ts';
 import { needsEviction } from '../../simulation/occupants.ts';
@@ -10,6 +8,7 @@ import type { PlanContext } from '../../state/fleet.ts';
 import { wasInterruptedLately } from '../../state/notices.ts';
 import { hourlyCostOf } from '../../state/prices.ts';
 import type { Candidate } from '../candidates.ts';
+import { lastGrowthOf, workloadNow } from './workload.ts';
 
 /** Prices move, so a promise cannot bind for ever. */
 const PROMISE_TIME = 7 * DAY;
@@ -24,12 +23,6 @@ export const horizonOf = (settings: Settings): Millis => 8 * settings['consolida
 
 type Stored = Pick<Memory, 'workload' | 'consolidation' | 'nothingToSwap'>;
 
-/** A key for the cluster's total requests, which does not change when pods only move. */
-function workloadKey(pods: readonly Pod[]): string {
-  const { cpu = 0, memory = 0 } = sumResources(pods.map(({ spec }) => spec.requests));
-  return `${pods.length}/${cpu}/${memory}`;
-}
-
 /** A promise that the cloud has broken since, by refusing or taking VMs, says nothing about the next consolidation. */
 export function standingPromise({ memory: { consolidation }, fleet, now }: PlanContext): Memory['consolidation'] {
   if (!consolidation || now >= consolidation.at + PROMISE_TIME) return undefined;
@@ -42,9 +35,11 @@ export function standingPromise({ memory: { consolidation }, fleet, now }: PlanC
 
 /** What earlier searches have shown. A consolidation can end with a node bought back, and must not be tried for ever. */
 export class ConsolidationHistory {
-  /** How long the whole workload has stayed the same. */
-  readonly unchangedFor: Millis;
-  /** That is so long that a saving can be expected to last. */
+  /** The workload is steady, or has only fallen for some time, so no new pod has wanted the free room. */
+  readonly isRoomSpare: boolean;
+  /** How long free room is likely to stay free. */
+  readonly roomLasts: Millis;
+  /** The workload has stayed the same for so long that a saving can be expected to last. */
   readonly isSteady: boolean;
   /** What the cluster costs an hour, for each pod that is no DaemonSet's. */
   readonly hourlyPerPod: number;
@@ -57,12 +52,15 @@ export class ConsolidationHistory {
   constructor(candidates: readonly Candidate[], scope: SimulationScope) {
     const { simulation, fleet, memory, settings, snapshot, now } = scope;
     const pods = [...simulation.podsOn.values(), simulation.pendingPods].flat().filter(needsEviction);
-    const key = workloadKey(pods);
-    const workload = key === memory.workload?.key ? memory.workload : { key, since: now };
+    const workload = workloadNow(pods, memory, now);
+    const { key } = workload;
     this.#hourly = hourlyCostOf(fleet);
     this.hourlyPerPod = this.#hourly / pods.length;
-    this.unchangedFor = now - workload.since;
-    this.isSteady = this.unchangedFor >= horizonOf(settings);
+    const [unchangedFor, notGrownFor] = [now - workload.since, now - lastGrowthOf(workload)];
+    this.isSteady = unchangedFor >= horizonOf(settings);
+    const isEbbing = notGrownFor > unchangedFor && notGrownFor >= 2 * settings['consolidate-after'];
+    this.isRoomSpare = this.isSteady || isEbbing;
+    this.roomLasts = Math.min(isEbbing ? notGrownFor : unchangedFor, horizonOf(settings));
 
     // A promise ends once it is kept, or with the workload that it was made for.
     const promise = standingPromise(scope);

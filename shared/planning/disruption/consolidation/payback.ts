@@ -32,8 +32,8 @@ function evictionCost(
 ): number {
   if (history.isSteady) return 0;
   const { settings } = scope;
-  // Any new pod may want that room, and would then wait for the node to be bought back.
-  const longest = usesRoom ? history.unchangedFor : horizonOf(settings);
+  // Any new pod may want that room, and would then wait for the node to be bought back. A falling workload may turn.
+  const longest = usesRoom || history.isRoomSpare ? history.roomLasts : horizonOf(settings);
   const lasts = Math.min(expectedStay(nodes, scope), longest);
   const pods = nodes.flatMap((member) => podsToEvict(member, scope));
   const evictions = sumOf(pods, (pod) => 2 ** movesOf(pod, scope));

@@ -1,5 +1,6 @@
 import { priceOfGrowth, withinPrice } from '../../provision/growth.ts';
 import type { Pool } from '../../provision/pools.ts';
+import { podsToEvict } from '../../simulation/occupants.ts';
 import type { Member } from '../../state/fleet.ts';
 import { roundedMoney } from '../../state/prices.ts';
 import type { Candidate } from '../candidates.ts';
@@ -84,6 +85,18 @@ export function bestConsolidation(
     return undefined;
   }
 
+  /** Only some sets are tried. A node of the best may as well stay, and take the others' pods in its free room. */
+  function trimmed(whole: Consolidation): Consolidation {
+    const evictionsOn = (member: Member): number => podsToEvict(member, scope).length;
+    let least = whole;
+    for (const spared of whole.nodes.toSorted((a, b) => evictionsOn(b) - evictionsOn(a))) {
+      const nodes = least.nodes.filter((member) => member !== spared);
+      const fewer = nodes.length > 0 ? consolidate(nodes, staying) : undefined;
+      if (fewer && fewer.saving >= least.saving && bestFirst(fewer, least) < 0 && holds(fewer)) least = fewer;
+    }
+    return least;
+  }
+
   const bound = new PriceBound(staying, scope);
   let best: Consolidation | undefined;
   const isBetter = (other: Consolidation): boolean => !best || bestFirst(other, best) < 0;
@@ -94,9 +107,9 @@ export function bestConsolidation(
     const least = bound.leastPrice(nodes, usesRoom, budget);
     return roundedMoney(least) <= budget ? budget - least * (1 + PACKING_LOSS) : undefined;
   }
-  // While the workload changes, new nodes alone can be the better buy, as their saving lasts longer.
+  // While new pods come, new nodes alone can be the better buy, as their saving lasts longer.
   const trials = setsToTry(bound.mostWastefulFirst(candidates.map(({ member }) => member)))
-    .flatMap((nodes) => (history.isSteady ? [true] : [true, false]).map((usesRoom) => ({ nodes, usesRoom })))
+    .flatMap((nodes) => (history.isRoomSpare ? [true] : [true, false]).map((usesRoom) => ({ nodes, usesRoom })))
     .flatMap((trial) => {
       const gain = likelyGain(trial, 0);
       return gain === undefined ? [] : { ...trial, gain };
@@ -113,5 +126,6 @@ export function bestConsolidation(
     else tooTight.push(found);
   }
   const loosened = tooTight.filter(isBetter).sort(bestFirst).slice(0, MOST_REPEATED).map(withMargin);
-  return [best, ...loosened].filter((each) => each !== undefined).sort(bestFirst)[0];
+  const whole = [best, ...loosened].filter((each) => each !== undefined).sort(bestFirst)[0];
+  return whole && history.isRoomSpare && !whole.isPreferred ? trimmed(whole) : whole;
 }

@@ -7,6 +7,7 @@ import { ConsolidationHistory, standingPromise } from '../consolidation/history.
 import { rememberMoves } from '../consolidation/moves.ts';
 import { priceOf } from '../consolidation/payback.ts';
 import { bestConsolidation, type Consolidation } from '../consolidation/search.ts';
+import { workloadWith } from '../consolidation/workload.ts';
 import { isCheckDue, type Method } from '../method.ts';
 import { cameToNothing } from '../replacements.ts';
 
@@ -63,6 +64,7 @@ export const consolidation: Method = {
       ({ disruption }) => disruption?.phase === 'Cancelled' && cameToNothing(disruption.replacement, scope),
     );
     const moves = scope.settings.consolidate ? rememberMoves(scope) : undefined;
-    return { ...memory, moves, consolidation: isVoid ? undefined : standingPromise(scope) };
+    const workload = workloadWith(scope.simulation.pendingPods, memory, scope.now);
+    return { ...memory, moves, workload, consolidation: isVoid ? undefined : standingPromise(scope) };
   },
 };
