@@ -10,7 +10,10 @@ import { type Order, podsToSpread, safeOrder } from './spreading.ts';
 function laterPodsOf(member: Member, order: Order, scope: RemovalScope): Pod[] {
   const { layout } = scope.simulation;
   const pods = order(podsToSpread(member, scope));
-  const first = pods[0] && layout.classOf(pods[0]);
+  // A pod with affinity would stay pending until its companion has moved.
+  const lead = pods.find(({ spec }) => spec.podAffinity.length === 0);
+  if (!lead) return [];
+  const first = layout.classOf(lead);
   const later = new Set(pods.filter((pod) => layout.classOf(pod) !== first).map(({ id }) => id));
   return podsToEvict(member, scope).filter(({ id }) => later.has(id));
 }

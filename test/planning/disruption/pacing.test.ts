@@ -2,7 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { blankMemory } from '../../../shared/model/memory.ts';
 import { MINUTE } from '../../../shared/model/time.ts';
 import { actionsOf, saying, verdictOn } from '../../support/actions.ts';
-import { drainingFor, group, NOW, pod, repeat } from '../../support/documents.ts';
+import { beside, drainingFor, group, NOW, pod, repeat } from '../../support/documents.ts';
 import { decide, planOf } from '../../support/planning.ts';
 
 const AGED = { 'max-node-age': '5h' };
@@ -52,6 +52,14 @@ describe('the drain of a due node', () => {
 
   const picky = { spec: { nodeSelector: { disk: 'ssd' } } };
   const ssd = { cpu: '2', labels: { disk: 'ssd' } };
+
+  it('does not begin with a pod that has to wait for its companion', () => {
+    const side = pods('side', 1, '100m', { spec: beside('large') });
+    const given = [pods('picky', 4, '500m', picky), pods('large', 1, '1500m', { app: 'large' }), side];
+    const nodes = [group('old', { nodes: 1 }), fresh('a', 1, ssd), fresh('m', 1, { cpu: '2' })];
+    const plan = planOf([nodes, given], AGED, boughtFor(['old-0'], { a: 1, m: 1 }));
+    expect(evicted(plan)).toEqual(['picky-0', 'picky-1', 'picky-2', 'picky-3']);
+  });
 
   it.each(['a', 'z'])('begins with the pods that only group %s suits, if another pod might pick it', (name) => {
     const given = [group('old', { nodes: 1 }), pods('picky', 4, '500m', picky), pods('large', 1, '1500m')];
