@@ -3,7 +3,7 @@ import type { NodeShape } from '../../model/node.ts';
 import { countsTowardTarget, instanceKey, type UnreadableGroup } from '../../model/node-group.ts';
 import type { Resize } from '../../model/plan.ts';
 import { compareText } from '../../model/text.ts';
-import type { Instant } from '../../model/time.ts';
+import { DAY, type Instant } from '../../model/time.ts';
 import { indexCluster, undecodableVmsOf } from './cluster-index.ts';
 import { type Fleet, type FleetGroup, type FleetNode, type PlanContext, upcomingVms } from './fleet.ts';
 import { healthOf } from './health.ts';
@@ -111,6 +111,9 @@ function parkedIn({ cloud, nodes }: FleetGroup, { memory, now }: PlanInput): [st
     });
 }
 
+/** A group that has been missing for so long was deleted. */
+const OWED_TIME = 7 * DAY;
+
 /** A group that discovery no longer lists keeps its entry while Davit has something to finish there. */
 function outlivesItsGroup(group: Memory['groups'][string], { now, settings }: PlanInput): boolean {
   const { write, orders = [], sleep, owed, verification, offeringBackoffs = {}, protected: shielded } = group;
@@ -121,7 +124,7 @@ function outlivesItsGroup(group: Memory['groups'][string], { now, settings }: Pl
     // Unlike a group's failures, those of an order cannot be read from the cloud again.
     Object.values(offeringBackoffs).some(({ until }) => now < until) ||
     sleep !== undefined ||
-    owed !== undefined ||
+    (owed !== undefined && now < owed.at + OWED_TIME) ||
     // The VMs that are still to appear would be taken for someone else's.
     (unfilledSince !== undefined && isRecent(askedAt)) ||
     orders.some(({ at }) => now < at + ORDER_TIME) ||

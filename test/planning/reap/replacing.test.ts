@@ -60,3 +60,11 @@ it('a scale set returns to its minimum although one list of groups left it out',
   const { memory } = decide([], {}, { memory: owing, now: NOW - MINUTE });
   expect(planOf([group('w', { min: 1, target: 0 })], {}, { memory }).grow).toMatchObject([{ group: 'w', to: 1 }]);
 });
+
+it('a size that is owed to a deleted group is forgotten after a week', () => {
+  const owing = (days) => ({
+    ...blankMemory(),
+    groups: { w: { owed: { size: 1, at: NOW - days * 24 * 60 * MINUTE } } },
+  });
+  expect([6, 8].map((days) => 'w' in decide([], {}, { memory: owing(days) }).memory.groups)).toEqual([true, false]);
+});
