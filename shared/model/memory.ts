@@ -250,7 +250,10 @@ export const memorySchema = fields({
   replacing: z.record(z.string(), replacement).optional(),
   /** The gangs that have not started, by `KIND/NAMESPACE/NAME`. */
   gangs: z.record(z.string(), gangPurchase).optional(),
-  /** The sum of all work when consolidation last looked, since when it has been that, and when it last rose, if at another time. */
+  /**
+   * The sum of all work when consolidation last looked, and since when it has been that. `grewAt` is its last rise or
+   * new pending pod. If that is absent, it was at `since`.
+   */
   workload: fields({ key: z.string(), since: instant, grewAt: instant.optional() }).optional(),
   /** The hourly cost that the last consolidation promised for a workload, until it is seen. */
   consolidation: fields({ workload: z.string(), hourly: z.number(), at: instant, retries: size.optional() }).optional(),

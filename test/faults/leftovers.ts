@@ -178,7 +178,7 @@ function unfilledTargets(trial) {
     }));
 }
 
-/** Until rule 12 has had the time to see a try given back, its traces keep the trial going. */
+/** Nothing is excused early in the calm, or the trial could end before rule 12 sees kept nodes. */
 const isRetriedForLong = (group, trial) =>
   trial.world.now >= trial.calmFrom + 2 * LONGEST_IDLE && isRetried(group, trial);
 

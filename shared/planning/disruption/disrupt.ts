@@ -16,7 +16,7 @@ import { METHODS } from './methods/index.ts';
 import { podsToDefer } from './pacing.ts';
 import { type RemovalScope, RemovalSimulation } from './removal-simulation.ts';
 import {
-  arrivalsFor,
+  awaitedFor,
   beginReplacement,
   boughtFor,
   continueReplacement,
@@ -127,7 +127,7 @@ export function disrupt(resumed: Resumed, provided: Provision, given: Disruption
     return true;
   }
   const draining = resumed.draining.filter((each) => !lifecycle.decisionOn(each));
-  const next = underWay.flatMap((each) => (each.isDue && !arrivalsFor(each, scope).isLate ? each.member : []));
+  const next = underWay.flatMap((each) => (each.isDue && !awaitedFor(each, scope).isLate ? each.member : []));
   lifecycle.deferred = podsToDefer([...draining.filter((each) => due.has(each)), ...next], scope);
   for (const member of draining) {
     // A drain that has begun is finished, even if that takes the room of due nodes.

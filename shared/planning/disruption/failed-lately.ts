@@ -42,7 +42,7 @@ function failuresIn({ group, offerings }: Pool, mustGrow: boolean): (offering: O
   const { offeringBackoffs } = group.memory;
   const known = group.offerings;
   if (!known || !offeringBackoffs) return () => ({ own: 0, latest: ofGroup });
-  // As of the beginning of time, every back-off in memory is in force.
+  // Time 0 makes expired back-offs count too.
   const shuns = shunning(known, offeringBackoffs, 0);
   const backoffOf = ({ id }: Offering): Backoff | undefined => {
     const offering = id && known.of(id);
@@ -70,7 +70,8 @@ function failuresIn({ group, offerings }: Pool, mustGrow: boolean): (offering: O
 
 /**
  * The pools to buy from, each time with more of their offerings: those that have not failed lately, then all but the
- * last to fail, then all. Within each step, an offering that has failed itself comes after those that only its like has.
+ * last to fail, then all. An offering that has failed itself comes after one that is avoided only because its group or
+ * capacity type failed.
  */
 export function* leastFailedFirst(
   pools: readonly Pool[],
@@ -87,10 +88,14 @@ export function* leastFailedFirst(
     }
   }
   const shunned: ((failures: Failures) => boolean)[] = [
+    // Whatever any failure speaks against.
     () => true,
+    // What the last failure speaks against, and what has failed itself.
     ({ own, latest }) => latest === last || own > 0,
+    // Only one of those two.
     ({ latest }) => latest === last,
     ({ own }) => own > 0,
+    // Only the offering that failed last.
     ({ own }) => own === last,
   ];
   let before = new Set<Offering>();

@@ -84,10 +84,15 @@ export function boughtFor({ node, group }: Member, underWay: readonly Replacing[
   return old && { kind: 'TakesMovedPods', from: old.member.node.name, wasBought: true };
 }
 
-export function cameToNothing(replacement: Replacement | undefined, { fleet }: PlanContext): boolean {
-  const { bought = {}, at = 0 } = replacement ?? {};
-  const groups = fleet.groups.filter(({ name }) => Object.hasOwn(bought, name));
-  return groups.length > 0 && groups.every(({ nodes }) => nodes.every(({ node }) => node.createdAt < at));
+const arrivedFor = ({ bought, at }: Replacement, { fleet }: PlanContext): FleetNode[] =>
+  fleet.groups
+    .flatMap(({ name, nodes }) => (Object.hasOwn(bought, name) ? nodes : []))
+    .filter(({ node }) => node.createdAt >= at);
+
+export function cameToNothing(replacement: Replacement | undefined, context: PlanContext): boolean {
+  if (!replacement) return false;
+  const isKnown = context.fleet.groups.some(({ name }) => Object.hasOwn(replacement.bought, name));
+  return isKnown && arrivedFor(replacement, context).length === 0;
 }
 
 const chosen = ({ cause }: Replacement): Cause => ({ reason: 'Replacing', message: cause });
@@ -131,11 +136,6 @@ function awaitsFeatures(group: FleetGroup, { member, replacement }: Replacing, s
   return late.some((feature) => wanted.has(feature));
 }
 
-const arrivedFor = ({ bought, at }: Replacement, { fleet }: PlanContext): FleetNode[] =>
-  fleet.groups
-    .flatMap(({ name, nodes }) => (Object.hasOwn(bought, name) ? nodes : []))
-    .filter(({ node }) => node.createdAt >= at);
-
 /** Whether other pods have come to the old node since, or have or want what was bought. It was then no mistake. */
 function wasOvertaken({ member, replacement }: Replacing, scope: RemovalScope): boolean {
   const isWanted = ({ node }: FleetNode): boolean =>
@@ -168,7 +168,7 @@ function isRuledOut(shortfall: NodeBlocker, { bought }: Replacement, { fleet }: 
 }
 
 /** The groups that still have nodes on their way, and whether the replacement lacks any of its own. */
-export function arrivalsFor(replacing: Replacing, scope: DisruptionScope): { coming: FleetGroup[]; isLate: boolean } {
+export function awaitedFor(replacing: Replacing, scope: DisruptionScope): { coming: FleetGroup[]; isLate: boolean } {
   const { bought, at } = replacing.replacement;
   const coming = scope.fleet.groups.filter(
     (group) => Object.hasOwn(bought, group.name) && (upcomingVms(group) > 0 || awaitsFeatures(group, replacing, scope)),
@@ -185,7 +185,7 @@ export function continueReplacement(replacing: Replacing, due: DueNodes, scope: 
   const { lifecycle, removals, fleet, settings } = scope;
   const { member, replacement, isDue } = replacing;
   const { bought, at, kind: method } = replacement;
-  const { coming, isLate } = arrivalsFor(replacing, scope);
+  const { coming, isLate } = awaitedFor(replacing, scope);
   const shortfall = isLate ? undefined : isDue ? removals.insistOn(member) : removals.release(member);
   // The nodes that have come may be those of an earlier replacement, or may not be complete yet.
   const mayStillCome = scope.now < at + settings['max-node-provision-time'] + settings['max-node-startup-time'];
