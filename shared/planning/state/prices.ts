@@ -1,6 +1,7 @@
+import { gpusOf } from '../../model/node.ts';
 import { countsTowardTarget } from '../../model/node-group.ts';
 import { sumOf } from '../../model/sum.ts';
-import type { Fleet, FleetGroup } from './fleet.ts';
+import type { Fleet, FleetGroup, FleetNode } from './fleet.ts';
 import { failedVms } from './launches.ts';
 import { isRemovedBy } from './open-write.ts';
 
@@ -16,6 +17,23 @@ export function hourlyCostIn(group: FleetGroup): number {
 
 /** Of the VMs that exist or are waited for. */
 export const hourlyCostOf = ({ groups }: Fleet): number => sumOf(groups, hourlyCostIn);
+
+const sizeOf = ({ template }: FleetGroup): string | undefined =>
+  template && [template.allocatable.cpu, template.allocatable.memory, gpusOf(template)].join();
+
+/**
+ * How much more the nodes would cost an hour on demand. Not every cloud says which groups are spot, so a group is
+ * compared with the dearest one of its size.
+ */
+export function spotDiscountOf({ groups, nodes }: Fleet): number {
+  const bySize = Map.groupBy(groups, sizeOf);
+  const onDemandPrice = ({ group, instance }: FleetNode): number => {
+    if (group?.cloud.isPool) return group.offerings?.of({ ...instance, capacityType: 'on-demand' })?.hourlyPrice ?? 0;
+    const alike = group?.template ? (bySize.get(sizeOf(group)) ?? []) : [];
+    return Math.max(0, ...alike.map(({ hourlyPrice = 0 }) => hourlyPrice));
+  };
+  return sumOf(nodes, (each) => Math.max(0, onDemandPrice(each) - (each.hourlyPrice ?? Number.POSITIVE_INFINITY)));
+}
 
 export const hasPrices = ({ hourlyPrice, offerings, nodes }: FleetGroup): boolean =>
   [hourlyPrice, offerings?.all[0]?.hourlyPrice, nodes[0]?.hourlyPrice].some((price) => price !== undefined);

@@ -133,6 +133,12 @@ describe('consolidation', () => {
     expect([149, 151].map((age) => buys(crowd(age), ON))).toEqual([false, true]);
   });
 
+  it('prices an eviction from a spot node as one from a like node on demand', () => {
+    const onDemand = (memory) => group('on-demand', { cpu: '16', memory, hourlyPrice: 1.2 });
+    expect([224, 226].map((age) => buys([crowd(age), onDemand('64Gi')], ON))).toEqual([false, true]);
+    expect(buys([crowd(151), onDemand('128Gi')], ON)).toBe(true);
+  });
+
   it('looks four hours ahead at most, until the whole workload has been the same for that long', () => {
     const [given, settings] = [crowd(9000, 0.71), ON];
     const { plan, memory } = decide(given, settings);

@@ -54,6 +54,14 @@ it('consolidates onto a cheaper type, and names only those that keep most of the
   expect(planOf(given, { consolidate: true, prepaid: { type: 'large', count: 1 } }).launch).toEqual([]);
 });
 
+it('prices an eviction from a spot node at its type’s price on demand', () => {
+  const spot = [SMALL, LARGE].map((each) => ({ ...each, capacityType: 'spot', hourlyPrice: each.hourlyPrice / 4 }));
+  const web = pod('web', { on: 'p-0', cpu: '1', age: 120 });
+  const launchedWith = (others) =>
+    launched(planOf([pool('p', [...spot, ...others], { nodes: [{ of: spot[1] }] }), web], { consolidate: true }));
+  expect([[], [LARGE]].map(launchedWith)).toEqual([['1 small spot in zone-a'], []]);
+});
+
 it('still launches all of a lot or none once its dearer offerings are dropped', () => {
   const lots = [{ count: 2, atomic: true, offerings: [SMALL, TWIN, DEAR] }];
   expect(withinPrice([{ lots }], 0.2)).toEqual([{ lots: [{ count: 2, atomic: true, offerings: [SMALL, TWIN] }] }]);

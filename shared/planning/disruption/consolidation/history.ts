@@ -6,7 +6,7 @@ import { needsEviction } from '../../simulation/occupants.ts';
 import type { SimulationScope } from '../../simulation/simulation.ts';
 import type { PlanContext } from '../../state/fleet.ts';
 import { wasInterruptedLately } from '../../state/notices.ts';
-import { hourlyCostOf } from '../../state/prices.ts';
+import { hourlyCostOf, spotDiscountOf } from '../../state/prices.ts';
 import type { Candidate } from '../candidates.ts';
 import { lastGrowthOf, workloadNow } from './workload.ts';
 
@@ -41,7 +41,7 @@ export class ConsolidationHistory {
   readonly roomLasts: Millis;
   /** The workload has stayed the same for so long that a saving can be expected to last. */
   readonly isSteady: boolean;
-  /** What the cluster costs an hour, for each pod that is no DaemonSet's. */
+  /** What the cluster would cost an hour on demand, for each pod that is no DaemonSet's. */
   readonly hourlyPerPod: number;
   readonly hasFoundNothingLately: boolean;
   /** The memory after a run that does not search. */
@@ -55,7 +55,8 @@ export class ConsolidationHistory {
     const workload = workloadNow(pods, memory, now);
     const { key } = workload;
     this.#hourly = hourlyCostOf(fleet);
-    this.hourlyPerPod = this.#hourly / pods.length;
+    // An eviction hurts no less on a spot node.
+    this.hourlyPerPod = (this.#hourly + spotDiscountOf(fleet)) / pods.length;
     const [unchangedFor, notGrownFor] = [now - workload.since, now - lastGrowthOf(workload)];
     this.isSteady = unchangedFor >= horizonOf(settings);
     const isEbbing = notGrownFor > unchangedFor && notGrownFor >= 2 * settings['consolidate-after'];
