@@ -46,7 +46,7 @@ function simulateWith(
     const zones = members.filter((member) => member.group === group).map(({ instance }) => instance?.zone);
     minimums.push({ origin: 'Minimum', group, size: group.target + count, zones, cause: 'Replacement' });
   }
-  return simulateReplacement(members, { ...terms, minimums }, scope);
+  return simulateReplacement(members, { ...terms, minimums, isForDueNodes: true }, scope);
 }
 
 /** Counts on the room in `homes` if the scheduler would find it, and otherwise buys for every pod. */

@@ -35,6 +35,7 @@ interface Terms {
   readonly minimums?: readonly SizeRequest[];
   /** The share by which to overstate the pods' CPU and memory. */
   readonly margin?: number;
+  readonly isForDueNodes?: boolean;
 }
 
 /** Replicas go on sharing one spec, which keeps them quick to classify. */
@@ -76,7 +77,7 @@ export function simulateReplacement(nodes: readonly Member[], terms: Terms, scop
       simulation.layout.removeHost(host);
       keepSurgingPods(host, scope);
     }
-    return provision(scope, requests, { pools, open, diligence: DILIGENCE });
+    return provision(scope, requests, { pools, open, diligence: DILIGENCE, isForDueNodes: terms.isForDueNodes });
   };
   const found = steps.provisioning.run(() => simulation.layout.suppose(withoutThem));
   if (!found) return { launches: [], shortfall: { kind: 'NoStepsLeft' } };

@@ -56,6 +56,13 @@ function recheckOf(source: Purchase, { sources, templateNodes, settings, now }: 
   return { ...sources.appealOf(name), kind: 'upcoming', group: name, shape, uses, open };
 }
 
+/** For the pods of due nodes, which would otherwise wait for ever on what one node showed. */
+export function recheckGroups(podSets: readonly PodSet[], scope: ProvisionScope): void {
+  const sources = scope.sources.all.flatMap((source) => recheckOf(source, scope) ?? []);
+  const purchases = sources.filter(({ kind }) => kind !== 'upcoming');
+  if (purchases.length > 0) pack(podSets, { sources: purchases, chain: scope.chain }, scope.draft);
+}
+
 /** `newHosts` are the nodes that are on their way or have just come. */
 export function tryLastResorts(podSets: readonly PodSet[], newHosts: readonly Host[], scope: ProvisionScope): void {
   const sources = scope.sources.all.flatMap((source) => recheckOf(source, scope) ?? []);

@@ -12,7 +12,7 @@ import { Draft, type Source } from './draft.ts';
 import { fillUpcoming } from './fill-upcoming.ts';
 import { type GangOutcome, membersOf, placeGangs } from './gangs.ts';
 import { type Growth, growthOf } from './growth.ts';
-import { tryLastResorts } from './last-resorts.ts';
+import { recheckGroups, tryLastResorts } from './last-resorts.ts';
 import type { GrowthBlocker } from './limits.ts';
 import { type Unplaced, unplacedAmong } from './misses.ts';
 import { pack } from './pack.ts';
@@ -27,6 +27,8 @@ import { addUpcomingNodes, replacementsIn, type UpcomingNode, withNoOtherGroup }
 
 /** Where pods may go. */
 export interface Supply {
+  /** The leaving pods must move, so a group that only one node speaks against may be tried. */
+  readonly isForDueNodes?: boolean;
   readonly pools: readonly Pool[];
   /** Ready nodes that take pods, by name, in the order in which to fill them. */
   readonly open: readonly string[];
@@ -101,6 +103,7 @@ function findNodes(
   pack(podSets, { sources: certain, chain }, draft);
   buyAwayFromReclaim(podSets, present, supply.diligence, scope);
   if (optional.length > 0) pack(withNoOtherGroup(podSets, scope), { sources: optional, chain }, draft);
+  if (supply.isForDueNodes && podSets.some(isWaiting)) recheckGroups(podSets.filter(isWaiting), scope);
   // Only real pods are worth what a last resort costs.
   const left = podSets.filter((podSet) => isWaiting(podSet) && !podSet.waiting.some((pod) => simulated.has(pod)));
   if (left.length > 0) tryLastResorts(left, [...idleNewHosts(scope), ...upcomingHosts], scope);

@@ -226,6 +226,16 @@ describe('memory alone refuses no pod', () => {
     },
   });
 
+  test.each([
+    [70, { w: 1 }],
+    [20, {}],
+  ])('nor that of a due node, %i minutes after the last node joined', (minutes, adds) => {
+    const old = group('old', { max: 1, nodes: [{ age: 900, ...gpus('8') }] });
+    const running = pod('app', { on: 'old-0', requests: { [GPU]: '8' } });
+    const given = [group('w', eight), remembering({ lastJoinedAt: NOW - minutes * MINUTE }), old, running];
+    expect(addedBy(decide(given, { 'max-node-age': '10h' }).plan)).toEqual(adds);
+  });
+
   test('the node that was bought corrects the memory', () => {
     const { plan } = decide([full([{ age: 2 }], eight), remembering(), trainers]);
     expect(addedBy(plan)).toEqual({ w: 3 });
