@@ -17,6 +17,7 @@ import { harmlessLog } from './report/harmless-log.ts';
 import { REPEAT_AFTER } from './report/journal.ts';
 import { notificationText } from './report/notifications.ts';
 import type { DryStatus } from './report/report.ts';
+import { failureSentence } from './report/sentences.ts';
 import { type Question, questionIn, readRequest } from './request.ts';
 import type { run } from './run.ts';
 import { Watcher } from './watch.ts';
@@ -68,7 +69,7 @@ class FailedSteps extends Error {
 
   constructor({ outcomes }: RunResult) {
     const failed = outcomes.filter(({ status }) => status === 'Failed');
-    super(failed.map(({ action, subject, message }) => `Could not ${action} ${subject}: ${message}`).join(' '));
+    super(failed.map(failureSentence).join(' '));
   }
 }
 

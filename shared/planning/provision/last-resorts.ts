@@ -56,17 +56,17 @@ function recheckOf(source: Purchase, { sources, templateNodes, settings, now }: 
   return { ...sources.appealOf(name), kind: 'upcoming', group: name, shape, uses, open };
 }
 
-/** For the pods of due nodes, which would otherwise wait for ever on what one node showed. */
-export function recheckGroups(podSets: readonly PodSet[], scope: ProvisionScope): void {
-  const sources = scope.sources.all.flatMap((source) => recheckOf(source, scope) ?? []);
-  const purchases = sources.filter(({ kind }) => kind !== 'upcoming');
-  if (purchases.length > 0) pack(podSets, { sources: purchases, chain: scope.chain }, scope.draft);
+/** Tries the groups that only memory or one member speaks against. A due node can wait only for a node that is bought for it. */
+export function recheckGroups(podSets: readonly PodSet[], scope: ProvisionScope, only?: 'purchase'): void {
+  const sources = scope.sources.all
+    .flatMap((source) => recheckOf(source, scope) ?? [])
+    .filter(({ kind }) => !only || kind === only);
+  if (sources.length > 0) pack(podSets, { sources, chain: scope.chain }, scope.draft);
 }
 
 /** `newHosts` are the nodes that are on their way or have just come. */
 export function tryLastResorts(podSets: readonly PodSet[], newHosts: readonly Host[], scope: ProvisionScope): void {
-  const sources = scope.sources.all.flatMap((source) => recheckOf(source, scope) ?? []);
-  if (sources.length > 0) pack(podSets, { sources, chain: scope.chain }, scope.draft);
+  recheckGroups(podSets, scope);
   for (const alike of preemptors(podSets.filter(isWaiting), scope.simulation))
     placeByPreempting(alike, newHosts, scope);
 }

@@ -103,7 +103,7 @@ function findNodes(
   pack(podSets, { sources: certain, chain }, draft);
   buyAwayFromReclaim(podSets, present, supply.diligence, scope);
   if (optional.length > 0) pack(withNoOtherGroup(podSets, scope), { sources: optional, chain }, draft);
-  if (supply.isForDueNodes && podSets.some(isWaiting)) recheckGroups(podSets.filter(isWaiting), scope);
+  if (supply.isForDueNodes && podSets.some(isWaiting)) recheckGroups(podSets.filter(isWaiting), scope, 'purchase');
   // Only real pods are worth what a last resort costs.
   const left = podSets.filter((podSet) => isWaiting(podSet) && !podSet.waiting.some((pod) => simulated.has(pod)));
   if (left.length > 0) tryLastResorts(left, [...idleNewHosts(scope), ...upcomingHosts], scope);

@@ -26,12 +26,15 @@ const sizeOf = ({ template }: FleetGroup): string | undefined =>
  * compared with the dearest one of its size.
  */
 export function spotDiscountOf({ groups, nodes }: Fleet): number {
-  const bySize = Map.groupBy(groups, sizeOf);
-  const onDemandPrice = ({ group, instance }: FleetNode): number => {
-    if (group?.cloud.isPool) return group.offerings?.of({ ...instance, capacityType: 'on-demand' })?.hourlyPrice ?? 0;
-    const alike = group?.template ? (bySize.get(sizeOf(group)) ?? []) : [];
-    return Math.max(0, ...alike.map(({ hourlyPrice = 0 }) => hourlyPrice));
-  };
+  const dearest = new Map<FleetGroup | undefined, number>();
+  for (const [size, alike] of Map.groupBy(groups, sizeOf)) {
+    const price = Math.max(...alike.map(({ hourlyPrice = 0 }) => hourlyPrice));
+    if (size) for (const group of alike) dearest.set(group, price);
+  }
+  const onDemandPrice = ({ group, instance }: FleetNode): number =>
+    (group?.cloud.isPool
+      ? group.offerings?.of({ ...instance, capacityType: 'on-demand' })?.hourlyPrice
+      : dearest.get(group)) ?? 0;
   return sumOf(nodes, (each) => Math.max(0, onDemandPrice(each) - (each.hourlyPrice ?? Number.POSITIVE_INFINITY)));
 }
 

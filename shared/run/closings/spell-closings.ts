@@ -1,6 +1,7 @@
 // The closing records of pending spells.
 
 import type { Closing } from '../../model/closing.ts';
+import { sumOf } from '../../model/sum.ts';
 import { compareText, sentences } from '../../model/text.ts';
 import type { Spell } from './spell-store.ts';
 import { describePhases, describeSeconds, UNOBSERVED } from './waits.ts';
@@ -26,7 +27,7 @@ function counted(spell: EndedSpell): Counted {
   const all = new Map([[UNOBSERVED, spell.lead]]);
   for (const [phase, seconds] of spell.course.phases) all.set(phase, (all.get(phase) ?? 0) + seconds);
   const phases = [...all].filter(([, seconds]) => seconds > 0);
-  return { ...spell, phases, seconds: phases.reduce((sum, [, seconds]) => sum + seconds, 0) };
+  return { ...spell, phases, seconds: sumOf(phases, ([, seconds]) => seconds) };
 }
 
 /** Pods have waited alike if they waited for the same things, each for as long to the nearest minute. */

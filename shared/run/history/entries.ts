@@ -5,7 +5,7 @@ import type { Action, Outcome } from '../../model/plan.ts';
 import { listOf, sentences, withFullStop } from '../../model/text.ts';
 import { type FinishedRun, findingFact, longUnregisteredIn, ownFindings } from '../report/finished-run.ts';
 import { intentionsOf } from '../report/intentions.ts';
-import { podFact, podSentence, sentenceOf } from '../report/sentences.ts';
+import { failureSentence, podFact, podSentence, sentenceOf } from '../report/sentences.ts';
 import type { Changes } from './changes.ts';
 
 /** With more pending pods than this, each verdict is followed as a whole and not pod by pod. */
@@ -61,7 +61,7 @@ function actionEntries(run: FinishedRun, changes: Changes): HistoryEntry[] {
     const [kind, reason] = ACTION_ENTRIES[action];
     const fact = status ? `${status} ${message.replace(/\d+/g, '')}` : message;
     if (status !== 'Done' && changes.note(`${action} ${subject}`, fact) === 'Same') return [];
-    const said = status === 'Failed' ? `Could not ${action} ${subject}: ${message}` : message;
+    const said = status === 'Failed' ? failureSentence({ action, subject, message }) : message;
     const cause = causeOf(action, subject, run);
     const whole = sentences(withFullStop(said), cause !== undefined && !said.includes(cause) && cause);
     return [{ ...about(kind, [subject]), kind: 'action', reason, message: whole, group, action, status }];

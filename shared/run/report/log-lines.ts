@@ -7,7 +7,7 @@ import { endedSpells, foundGone, namesIn, toldOutcomes } from '../closings/telli
 import { type FinishedRun, findingFact, longUnregisteredIn, ownFindings } from './finished-run.ts';
 import { intentionsOf } from './intentions.ts';
 import type { Journal } from './journal.ts';
-import { podFact, podSentence, sentenceOf } from './sentences.ts';
+import { failureSentence, podFact, podSentence, sentenceOf } from './sentences.ts';
 
 const MOST_NAMES = 20;
 const MOST_LINES_OF_A_KIND = 200;
@@ -40,7 +40,7 @@ function outcomeLines(run: FinishedRun): LogLine[] {
     .filter(isWorthALine)
     .map(({ message, closing, evidence: _loggedBefore, ...fields }) => ({
       severity: SEVERITIES[fields.status],
-      message: fields.status === 'Failed' ? `Could not ${fields.action} ${fields.subject}: ${message}` : message,
+      message: fields.status === 'Failed' ? failureSentence({ ...fields, message }) : message,
       fields: closing ? { ...closingFields(closing), ...fields } : fields,
     }));
 }

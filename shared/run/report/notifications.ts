@@ -3,7 +3,7 @@ import { harmless } from '../../model/text.ts';
 import { foundGone, toldOutcomes } from '../closings/telling.ts';
 import { type FinishedRun, findingFact, ownFindings } from './finished-run.ts';
 import type { Journal } from './journal.ts';
-import { sentenceOf } from './sentences.ts';
+import { failureSentence, sentenceOf } from './sentences.ts';
 
 const MOST_LINES = 20;
 const NOTIFIED: readonly Outcome['action'][] = ['grow', 'launch', 'remove', 'reap'];
@@ -17,7 +17,7 @@ export function notificationOf(run: FinishedRun, journal: Journal): string | und
   const lines = [
     ...outcomes
       .filter(({ action, status, subject }) => status === 'Failed' && journal.isNews(`notify ${action} ${subject}`))
-      .map(({ action, subject, message }) => `Could not ${action} ${subject}: ${message}`),
+      .map(failureSentence),
     ...ownFindings(run)
       .filter(
         (finding) =>

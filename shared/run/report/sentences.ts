@@ -1,10 +1,16 @@
-import type { PodVerdict, Verdict } from '../../model/plan.ts';
+import type { Outcome, PodVerdict, Verdict } from '../../model/plan.ts';
 import { sentences, withFullStop } from '../../model/text.ts';
 
 const MOST_GROUPS = 5;
 
 export const sentenceOf = ({ message, until, fix }: Verdict<string>): string =>
   sentences(withFullStop(message), until && `Until ${until}.`, fix && `Fix: ${fix}`);
+
+export const failureSentence = ({
+  action,
+  subject,
+  message,
+}: Pick<Outcome, 'action' | 'subject' | 'message'>): string => `Could not ${action} ${subject}: ${message}`;
 
 /** The verdict with the reasons of its nearest groups, which are where the figures are. */
 export function podSentence(verdict: PodVerdict): string {

@@ -1,5 +1,6 @@
 import type { Pod } from '../../../model/pod.ts';
 import { GIBIBYTE, GPU_RESOURCES, gpuCount, type Resources, sumResources } from '../../../model/quantity.ts';
+import { sumOf } from '../../../model/sum.ts';
 import { obtain } from '../../../scheduling/maps.ts';
 import type { Host } from '../../../scheduling/types.ts';
 import { podsToMove } from '../../demand/requests.ts';
@@ -99,7 +100,7 @@ export class PriceBound {
       member,
       prices: this.#prices([member], false, Number.POSITIVE_INFINITY),
     }));
-    const totals = CORE_SHARES.map((_, at) => priced.reduce((sum, { prices }) => sum + finite(prices[at]), 0));
+    const totals = CORE_SHARES.map((_, at) => sumOf(priced, ({ prices }) => finite(prices[at])));
     const usual = totals.indexOf(Math.max(...totals));
     const wasteOf = (member: Member, prices: readonly number[]): number => {
       const worth = Math.max(prices[usual] ?? 0, prices.at(-1) ?? 0);
