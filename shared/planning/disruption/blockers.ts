@@ -76,6 +76,8 @@ export type NodeBlocker =
       OneAtATime: NoFacts;
       UnneededWaiting: { waited: Millis; time: Millis; setting: string };
       MovedLately: { pod: Pod };
+      LastRoom: { pod: Pod };
+      WouldKeepNodes: { nodes: readonly string[]; wereMoved: boolean };
       UnreadyWaiting: { waited: Millis; time: Millis };
       CoolingDown: { group: string; after: 'add' | 'delete' | 'failure' };
       BeingVerified: { group: string };

@@ -7,6 +7,7 @@ import { isEmpty } from '../simulation/occupants.ts';
 import type { FleetNode, Member } from '../state/fleet.ts';
 import type { NodeBlocker } from './blockers.ts';
 import type { Candidate } from './candidates.ts';
+import { landsBadly } from './consolidation/landing.ts';
 import type { Chooser, Lifecycle } from './lifecycle.ts';
 import type { Claim } from './method.ts';
 import type { RemovalScope } from './removal-simulation.ts';
@@ -31,7 +32,7 @@ export function keep({ member, empty }: Candidate, blockers: readonly NodeBlocke
 function startOrWait(member: Member, claim: Claimed, scope: RemovalScope): void {
   const { lifecycle, coolDownOf, now } = scope;
   const coolDown = coolDownOf(member.group, isEmpty(member, scope) ? member : undefined);
-  const waits = claim.waits?.(coolDown).filter(({ until }) => now < until) ?? [];
+  const waits = claim.waits?.(coolDown, scope).filter(({ until }) => now < until) ?? [];
   const [first, ...others] = waits;
   const delay = first ? { ...first, until: longest(waits).until } : lifecycle.start(member, claim);
   if (delay) lifecycle.wait(member, [delay, ...others], { method: claim.method });
@@ -50,14 +51,20 @@ export function removeRequested({ member, blockers }: Candidate, claim: Claimed,
   else startOrWait(member, claim, scope);
 }
 
-/** Asked only when its drain could begin. Its pods would land in the headroom, which would then cancel the drain. */
-function wouldFillHeadroom({ member, empty }: Candidate, scope: RemovalScope): boolean {
-  const { lifecycle, removals, now } = scope;
-  if (empty || member.health !== 'ready' || member.group.memory.sleep) return false;
-  if (scope.headroom.size === 0 || now < ownWait(member, empty, scope).until) return false;
-  if (lifecycle.parallelism.blocker(member, empty) || lifecycle.minimums.blocker(member)) return false;
+/**
+ * Why it is better not drained now, given where the scheduler would put its pods. Asked only when its drain could
+ * begin. Pods that land in the headroom would cancel the drain.
+ */
+function landingBlocker({ member, empty }: Candidate, scope: RemovalScope): NodeBlocker | undefined {
+  const { lifecycle, removals, headroom, settings, now } = scope;
+  if (empty || member.health !== 'ready' || member.group.memory.sleep) return undefined;
+  const weighsHomes = settings.consolidate && now >= scope.coolDownOf(member.group).until;
+  if ((headroom.size === 0 && !weighsHomes) || now < ownWait(member, empty, scope).until) return undefined;
+  if (lifecycle.parallelism.blocker(member, empty) || lifecycle.minimums.blocker(member)) return undefined;
   const takers = removals.wouldTake(member.node.name);
-  return takers !== undefined && !survivesSpreading({ leaving: [member], takers }, scope);
+  if (!takers) return undefined;
+  if (headroom.size > 0 && !survivesSpreading({ leaving: [member], takers }, scope)) return { kind: 'HoldsHeadroom' };
+  return weighsHomes ? landsBadly(member, takers, scope) : undefined;
 }
 
 /** The same items in the same ring, from a start that differs from run to run. */
@@ -81,8 +88,9 @@ export function removeOptional(
   function check(candidate: Candidate): boolean {
     const { member } = candidate;
     // It stays marked, or its wait would start again and again.
-    if (removals.withinSteps(() => wouldFillHeadroom(candidate, scope))) {
-      lifecycle.wait(member, [{ kind: 'HoldsHeadroom' }]);
+    const landing = removals.withinSteps(() => landingBlocker(candidate, scope));
+    if (landing) {
+      lifecycle.wait(member, [landing]);
       return true;
     }
     // The replicas on a NotReady or sleeping node stop running there in any case.

@@ -117,7 +117,7 @@ export function disrupt(resumed: Resumed, provided: Provision, given: Disruption
   cancelWanted(resumed, provided, () => removalsOnto([...homes(false), ...homes(true)]), given);
 
   const coolDownOf = coolDowns(given, new Set(provided.launches.map(({ group }) => group)));
-  const scope = { ...given, lifecycle, removals: removalsOnto(homes(false)), coolDownOf };
+  const scope = { ...given, lifecycle, removals: removalsOnto(homes(false)), coolDownOf, due };
   let areDueClosed = due.size > 0;
   /** Returns whether they were closed. */
   function openDue(): boolean {

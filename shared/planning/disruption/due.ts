@@ -39,6 +39,8 @@ const PASSING: readonly NodeBlocker['kind'][] = [
   'QuietHours',
   'UnneededWaiting',
   'MovedLately',
+  'LastRoom',
+  'WouldKeepNodes',
   'UnreadyWaiting',
   'UnhealthyWaiting',
   'CoolingDown',

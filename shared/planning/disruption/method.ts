@@ -24,7 +24,7 @@ export interface Claim {
   /** A `Requested` node is kept until then. */
   readonly notBefore?: Instant;
   /** What an `Optional` node waits out. `coolDown` is its group's delay after growth, deletion or failure. */
-  waits?(coolDown: Wait): Wait[];
+  waits?(coolDown: Wait, scope: RemovalScope): Wait[];
 }
 
 /** What a method's search for nodes to replace came to. */

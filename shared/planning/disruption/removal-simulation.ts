@@ -6,7 +6,7 @@ import type { Host, HostPool, PodClass } from '../../scheduling/types.ts';
 import type { Provision } from '../provision/provision.ts';
 import { isEmpty, matters, needsEviction, podsToEvict } from '../simulation/occupants.ts';
 import { hostsNamed, isExpendable } from '../simulation/simulation.ts';
-import type { Member } from '../state/fleet.ts';
+import type { FleetNode, Member } from '../state/fleet.ts';
 import type { NodeBlocker } from './blockers.ts';
 import type { Lifecycle } from './lifecycle.ts';
 import type { MinimumSizes } from './minimum-sizes.ts';
@@ -31,6 +31,7 @@ export interface RemovalScope extends DisruptionScope {
   readonly lifecycle: Lifecycle;
   readonly removals: RemovalSimulation;
   readonly coolDownOf: CoolDownOf;
+  readonly due: ReadonlyMap<FleetNode, unknown>;
 }
 
 /** Moves the pods of leaving nodes, in the simulation, to nodes that stay. Room that one move takes is gone for the next. */
@@ -69,6 +70,11 @@ export class RemovalSimulation {
       this.#homes.add(host);
       this.#finder.add(host);
     }
+  }
+
+  /** Whether a node that stays would take one more pod like it. */
+  hasRoomFor(pod: Pod): boolean {
+    return this.#finder.find(this.#scope.simulation.layout.classOf(pod)) !== undefined;
   }
 
   hasTaken(node: string): boolean {

@@ -10,7 +10,7 @@ import type { Member } from '../state/fleet.ts';
 import { wasInterruptedLately } from '../state/notices.ts';
 import type { Shortfall } from './blockers.ts';
 import type { RemovalScope } from './removal-simulation.ts';
-import { safeOrder, survivesSpreading } from './spreading.ts';
+import { safeOrder, survivesSpreading, type Trial } from './spreading.ts';
 import { keepSurgingPods } from './surge-room.ts';
 
 /** One run simulates many replacements, each of a few nodes. */
@@ -90,8 +90,10 @@ export const holdsWhenSpread = (
   leaving: readonly Member[],
   launches: readonly Growth[],
   scope: ReplacementScope,
+  accepts?: Trial['accepts'],
 ): boolean =>
-  scope.steps.spreading.run(() => survivesSpreading({ leaving, launches, pileLimit: 'NoLarger' }, scope)) ?? false;
+  scope.steps.spreading.run(() => survivesSpreading({ leaving, launches, pileLimit: 'NoLarger', accepts }, scope)) ??
+  false;
 
 /** Whether the pods find room if their drain is paced. */
 export const holdsWhenPaced = (

@@ -78,12 +78,13 @@ interface Manner {
   readonly shunned: ReadonlySet<string>;
   readonly order: Order;
   readonly pileLimit?: PileLimit;
+  readonly accepts?: Trial['accepts'];
 }
 
 function fitSpread(
   leaving: readonly Member[],
   homes: readonly Host[],
-  { shunned, order, pileLimit }: Manner,
+  { shunned, order, pileLimit, accepts }: Manner,
   scope: RemovalScope,
 ): boolean {
   const { layout, hosts } = scope.simulation;
@@ -104,7 +105,7 @@ function fitSpread(
       from && pileLimit && scope.removals.piles.exceededBy({ pod, from, to }, moves, pileLimit);
     return open.sort(bestFirst).find((host) => !layout.check(layout.classOf(pod), host) && !piles(host));
   };
-  return leaving.toSorted(drainOrder(scope)).every((member) => {
+  const allFit = leaving.toSorted(drainOrder(scope)).every((member) => {
     const from = hosts.get(member.node.name);
     if (from && stallOf(from, findHome, scope)) return false;
     if (from) layout.removeHost(from);
@@ -121,6 +122,7 @@ function fitSpread(
     if (surging) layout.removeHost(surging);
     return fits;
   });
+  return allFit && (accepts?.(moves) ?? true);
 }
 
 export interface Trial {
@@ -130,6 +132,8 @@ export interface Trial {
   /** Nodes that lose their unneeded mark by it. */
   readonly takers?: readonly string[];
   readonly pileLimit?: PileLimit;
+  /** A further test of where the pods land. */
+  accepts?(moves: readonly Move[]): boolean;
 }
 
 /** The nodes that keep the unneeded mark, which the scheduler fills last. */
@@ -144,7 +148,7 @@ function shunnedAfter({ takers = [] }: Trial, { lifecycle, removals, fleet }: Re
 function spreadTest(trial: Trial, scope: RemovalScope): (order: Order, ties?: 'ToLast') => boolean {
   const { simulation } = scope;
   const { layout } = simulation;
-  const { leaving, launches = [], pileLimit } = trial;
+  const { leaving, launches = [], pileLimit, accepts } = trial;
   const going = leaving.map(({ node }) => node.name);
   const homes = hostsNamed(
     scope.removals.homes().filter((name) => !going.includes(name)),
@@ -156,7 +160,10 @@ function spreadTest(trial: Trial, scope: RemovalScope): (order: Order, ties?: 'T
       const staying = [...homes, ...launchedHosts(launches, scope)];
       if (ties) staying.reverse();
       const headroom = liftHeadroom([...staying, ...hostsNamed(going, simulation)], scope);
-      return fitSpread(leaving, staying, { shunned, order, pileLimit }, scope) && fitPacked(headroom, staying, layout);
+      return (
+        fitSpread(leaving, staying, { shunned, order, pileLimit, accepts }, scope) &&
+        fitPacked(headroom, staying, layout)
+      );
     });
 }
 

@@ -22,14 +22,16 @@ const hasOwnUnneededTime = ({ options }: NodeGroup): boolean =>
   Object.keys(options).some((option) => option.replaceAll('-', '') === 'scaledownunneededtime');
 
 /**
- * A large node was bought for pods that have ended, and the next pod would keep it although a smaller one would do.
- * A pool always has other sizes.
+ * With `consolidate`, an empty node's wait depends on its size, unless the user has chosen one. A large node was bought
+ * for pods that have ended, and the next pod would keep it although a smaller one would do. A pool always has other sizes.
  */
-function goesSoonerWhenEmpty(member: Member, fleet: Fleet): boolean {
+export function emptyWaitOf(member: Member, fleet: Fleet): 'AsSet' | 'Shorter' | 'MayBeLonger' {
   const { settings, cloud } = member.group;
   if (!settings.consolidate || settings['consolidate-empty-after'] >= settings['scale-down-unneeded-time'])
-    return false;
-  return cloud.isPool === true || (!hasOwnUnneededTime(cloud) && hasSmallerSize(member, fleet));
+    return 'AsSet';
+  if (cloud.isPool) return 'Shorter';
+  if (hasOwnUnneededTime(cloud)) return 'AsSet';
+  return hasSmallerSize(member, fleet) ? 'Shorter' : 'MayBeLonger';
 }
 
 /** The wait that runs on the node itself. */
@@ -41,7 +43,7 @@ export function ownWait(member: Member, isEmpty: boolean, { fleet, now }: Pick<P
     return { kind: 'UnreadyWaiting', waited: now - since, time, until: since + time };
   }
   const setting =
-    isEmpty && goesSoonerWhenEmpty(member, fleet) ? 'consolidate-empty-after' : 'scale-down-unneeded-time';
+    isEmpty && emptyWaitOf(member, fleet) === 'Shorter' ? 'consolidate-empty-after' : 'scale-down-unneeded-time';
   const [since, time] = [Math.min(markedSince(node, 'unneeded') ?? now, now), settings[setting]];
   return { kind: 'UnneededWaiting', waited: now - since, time, setting, until: since + time };
 }

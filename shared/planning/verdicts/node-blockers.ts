@@ -198,6 +198,20 @@ const WORDING: Wording<NodeBlocker, NodeReason, PlanContext> = {
       'Shorten consolidate-after.',
     ],
   ],
+  LastRoom: ({ pod }) => [
+    'UnneededWaiting',
+    [
+      `No other node has room for another pod like ${pod.id}, which started lately, so it stays empty for a while.`,
+      'For a fixed wait, set scale-down-unneeded-time and leave consolidate-empty-after unset.',
+    ],
+  ],
+  WouldKeepNodes: ({ nodes, wereMoved }) => [
+    'UnneededWaiting',
+    [
+      `Its pods would land on ${listOf(nodes)}, which may soon be empty otherwise. ${wereMoved ? 'They were moved lately, and would have to move again.' : 'That would cost more than this node.'}`,
+      'To remove it now, run `davit drain`.',
+    ],
+  ],
   UnreadyWaiting: ({ waited, time }) => [
     `NotReady for ${formatDuration(waited)} of ${formatDuration(time)} (scale-down-unready-time).`,
   ],

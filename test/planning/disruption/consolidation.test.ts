@@ -87,6 +87,56 @@ describe('consolidation', () => {
     ]);
   });
 
+  it('merges well-filled nodes of several groups, among more wasteful ones', () => {
+    const gpus = (count) => ({ 'nvidia.com/gpu': String(count) });
+    const singles = (name, count, cpu, hourlyPrice, asked) => [
+      group(name, { cpu, hourlyPrice, resources: gpus(1), nodes: count }),
+      repeat(count, (at) => pod(`${name}${at}`, { on: `${name}-${at}`, cpu: asked, requests: gpus(1), age: 3000 })),
+    ];
+    const given = [
+      singles('wide', 8, '15', 1.2, '12'),
+      singles('narrow', 1, '7', 0.75, '6'),
+      group('quad', { cpu: '47', hourlyPrice: 3.9, resources: gpus(4) }),
+    ];
+    const plan = planOf(given, ON);
+    const groups = plan.nodes.filter(({ reason }) => reason === 'Replacing').map((each) => each.group);
+    expect([actionsOf(plan), groups]).toEqual([{ grow: { quad: 1 } }, ['narrow', 'wide', 'wide', 'wide']]);
+
+    const pinned = given.flat(9).find(({ metadata }) => metadata.name === 'wide0');
+    pinned.spec.nodeSelector = { 'kubernetes.io/hostname': 'wide-0' };
+    expect(actionsOf(planOf(given, ON))).toEqual({ grow: { quad: 1 } });
+  });
+
+  describe('on a busy cluster, where one node has room for the pod of another', () => {
+    const given = (...others) => [
+      group('big', { cpu: '16', hourlyPrice: 0.8, nodes: 1 + others.length }),
+      pods(3, 'web', { on: 'big-0', cpu: '4' }),
+      small({ nodes: 1, max: 1 }),
+      pod('lone', { on: 'small-0', cpu: '3500m' }),
+      others.map((options, at) => pod(`other${at}`, { on: `big-${at + 1}`, cpu: '11', ...options })),
+    ];
+    const outcome = (...others) => {
+      const { grow, nodes } = planOf(given(...others), { ...ON, 'consolidate-after': '10m' });
+      return { grow, replaced: nodes.filter(({ reason }) => reason === 'Replacing').map(({ node }) => node) };
+    };
+
+    it('moves that pod alone, and buys no node like the one with the room', () => {
+      expect(outcome()).toEqual({ grow: [], replaced: ['small-0'] });
+    });
+
+    it.each([
+      ['a Job', { owner: 'Job' }],
+      ['a young pod', { age: 5 }],
+    ])('waits while the scheduler would put the pod beside %s instead', (_, other) => {
+      expect(outcome(other)).toEqual({ grow: [], replaced: [] });
+    });
+
+    it('goes ahead if that pod is old', () => {
+      const annotations = { 'karpenter.sh/do-not-disrupt': 'true' };
+      expect(outcome({ annotations })).toEqual({ grow: [], replaced: ['small-0'] });
+    });
+  });
+
   it('goes back to the preferred group whatever it costs, and never away from it', () => {
     const prefer = (name) => priorities(`20: ["${name}"]\n10: [".*"]`);
     expect(actionsOf(planOf([big(), small({ hourlyPrice: undefined }), prefer('small')], ON))).toEqual({
@@ -139,8 +189,19 @@ describe('consolidation', () => {
     expect(buys([crowd(151), onDemand('128Gi')], ON)).toBe(true);
   });
 
-  it('looks four hours ahead at most, until the whole workload has been the same for that long', () => {
-    const [given, settings] = [crowd(9000, 0.71), ON];
+  // A saving of 0.09 earns those 0.4 in 267 minutes, and ten pods are expected to stay for four tenths of their age.
+  it('looks beyond four hours by the age of the youngest pod', () => {
+    expect([666, 668].map((age) => buys(crowd(age, 0.71), ON))).toEqual([false, true]);
+    expect(buys([crowd(9000, 0.71), pod('late', { on: 'big-0', age: 600 })], ON)).toBe(false);
+  });
+
+  it('looks a day ahead at most', () => {
+    const settings = { ...ON, 'consolidation-min-saving': 0.01 };
+    expect([0.784, 0.783].map((price) => buys(crowd(90_000, price), settings))).toEqual([false, true]);
+  });
+
+  it('counts evictions as free once the whole workload has been the same for four hours', () => {
+    const [given, settings] = [crowd(300, 0.71), ON];
     const { plan, memory } = decide(given, settings);
     expect(plan.grow).toEqual([]);
     expect([239, 240].map((minutes) => buys(given, settings, later(memory, minutes)))).toEqual([false, true]);
@@ -247,6 +308,58 @@ describe('consolidation', () => {
     };
     expect(verdictAfter(3, 239)).toMatch(/default\/web-0 has been moved several times/);
     expect([verdictAfter(3, 241), verdictAfter(2, 30), verdictAfter(3, 30, {})]).toEqual(Array(3).fill('removed'));
+  });
+
+  describe('an ordinary scale-down whose pod would keep another node', () => {
+    function outcome({ home, work, own, drains = 0, settings = ON, waited = 20, age }) {
+      const given = [
+        group('old', { hourlyPrice: 0.2, nodes: [{ age, taints: [unneededFor(waited)] }] }),
+        pod('web-0', { on: 'old-0', ...own }),
+        group('home', { hourlyPrice: 0.3, nodes: 1, ...home }),
+        pod('work', { on: 'home-0', cpu: '3', owner: 'Job', ...work }),
+      ];
+      const plan = planOf(given, settings, { memory: afterDrains(drains, 10) });
+      return plan.remove.length > 0 ? 'removed' : verdictOn(plan, 'old-0');
+    }
+
+    it.each([
+      ['runs only a Job', {}, /land on home-0.*cost more than this node/],
+      ['still runs only a Job after nearly four hours', { waited: 239 }, /land on home-0/],
+      ['runs only younger pods', { work: { owner: 'ReplicaSet', age: 239 } }, /land on home-0/],
+      ['costs the same, and the pod was moved lately', { home: { hourlyPrice: 0.2 }, drains: 1 }, /moved lately/],
+    ])('waits if that node %s', (_, given, message) => {
+      expect(outcome(given)).toMatchObject({ state: 'unneeded', ...saying('UnneededWaiting', message) });
+    });
+
+    it.each([
+      ['that node costs the same', { home: { hourlyPrice: 0.2 } }],
+      ['that node costs half, though the pod was moved lately', { home: { hourlyPrice: 0.1 }, drains: 1 }],
+      ['that node has no price', { home: { hourlyPrice: undefined } }],
+      ['that node has a pod of four hours', { work: { owner: 'ReplicaSet', age: 240 } }],
+      ['a minimum keeps that node', { home: { min: 1 } }],
+      [
+        'an annotation keeps that node',
+        { home: { nodes: [{ annotations: { 'cluster-autoscaler.kubernetes.io/scale-down-disabled': 'true' } }] } },
+      ],
+      ['it has waited for four hours', { waited: 240 }],
+      ['its own node is due', { age: 2000, settings: { ...ON, 'max-node-age': '20h' } }],
+      ['the pod is a Job', { own: { owner: 'Job', age: 1 } }],
+      ['consolidate is off', { settings: {} }],
+    ])('goes ahead if %s', (_, given) => {
+      expect(outcome(given)).toBe('removed');
+    });
+  });
+
+  it('remembers the move of a controller’s only pod for twice as long', () => {
+    const leaving = [
+      group('old', { nodes: [{ taints: [unneededFor(20)] }] }),
+      pod('app', { on: 'old-0' }),
+      group('home', { min: 1, nodes: 1 }),
+    ];
+    const { moves } = decide(leaving, ON).memory;
+    const isRemembered = (days) =>
+      decide(web(1), ON, later({ ...blankMemory(), moves }, days * 24 * 60)).memory.moves !== undefined;
+    expect([8, 9].map(isRemembered)).toEqual([true, false]);
   });
 
   it('remembers moves only while it is on, and forgets them in some days', () => {

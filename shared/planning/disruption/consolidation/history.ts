@@ -4,7 +4,7 @@ import type { Settings } from '../../../model/settings/settings.ts';
 import { DAY, HOUR, type Instant, type Millis } from '../../../model/time.ts';
 import { needsEviction } from '../../simulation/occupants.ts';
 import type { SimulationScope } from '../../simulation/simulation.ts';
-import type { PlanContext } from '../../state/fleet.ts';
+import type { Fleet, PlanContext } from '../../state/fleet.ts';
 import { wasInterruptedLately } from '../../state/notices.ts';
 import { hourlyCostOf, spotDiscountOf } from '../../state/prices.ts';
 import type { Candidate } from '../candidates.ts';
@@ -20,6 +20,10 @@ const ROUNDING = 1e-5;
 
 /** How far ahead a changing workload can be judged. One that has not changed for so long is taken to stay. */
 export const horizonOf = (settings: Settings): Millis => 8 * settings['consolidate-after'];
+
+/** What the cluster would cost an hour on demand, for each of its pods. An eviction hurts no less on a spot node. */
+export const hourlyPerPod = (fleet: Fleet, pods: number): number =>
+  (hourlyCostOf(fleet) + spotDiscountOf(fleet)) / pods;
 
 type Stored = Pick<Memory, 'workload' | 'consolidation' | 'nothingToSwap'>;
 
@@ -41,7 +45,6 @@ export class ConsolidationHistory {
   readonly roomLasts: Millis;
   /** The workload has stayed the same for so long that a saving can be expected to last. */
   readonly isSteady: boolean;
-  /** What the cluster would cost an hour on demand, for each pod that is no DaemonSet's. */
   readonly hourlyPerPod: number;
   readonly hasFoundNothingLately: boolean;
   /** The memory after a run that does not search. */
@@ -55,8 +58,7 @@ export class ConsolidationHistory {
     const workload = workloadNow(pods, memory, now);
     const { key } = workload;
     this.#hourly = hourlyCostOf(fleet);
-    // An eviction hurts no less on a spot node.
-    this.hourlyPerPod = (this.#hourly + spotDiscountOf(fleet)) / pods.length;
+    this.hourlyPerPod = hourlyPerPod(fleet, pods.length);
     const [unchangedFor, notGrownFor] = [now - workload.since, now - lastGrowthOf(workload)];
     this.isSteady = unchangedFor >= horizonOf(settings);
     const isEbbing = notGrownFor > unchangedFor && notGrownFor >= 2 * settings['consolidate-after'];

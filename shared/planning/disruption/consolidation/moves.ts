@@ -13,6 +13,8 @@ import type { Wait } from '../waits.ts';
 import { horizonOf } from './history.ts';
 
 const HALF_LIFE = DAY;
+/** Replicas come and go with their moves. A controller's only pod is the same one, however long ago it was moved. */
+const LONE_HALF_LIFE = 2 * DAY;
 const OFTEN = 3;
 const FORGOTTEN_BELOW = 0.05;
 /** About 50 kB of the memory. */
@@ -23,7 +25,7 @@ type Moves = NonNullable<Memory['moves']>;
 const keyOf = (pod: Pod): string => hash('sha1', controllerKey(pod), 'base64url').slice(0, 10);
 
 const faded = (entry: Moves[string] | undefined, now: Instant): number =>
-  entry ? entry.perPod / 2 ** (Math.max(0, now - entry.at) / HALF_LIFE) : 0;
+  entry ? entry.perPod / 2 ** (Math.max(0, now - entry.at) / (entry.isLone ? LONE_HALF_LIFE : HALF_LIFE)) : 0;
 
 /** How often the pod has been moved lately. No pod names its predecessor, so this is its controller's average. */
 export const movesOf = (pod: Pod, { memory, now }: PlanContext): number => faded(memory.moves?.[keyOf(pod)], now);
@@ -55,8 +57,9 @@ export function rememberMoves(scope: RemovalScope): Moves | undefined {
   const moves = { ...memory.moves };
   const replicas = moved.length > 0 ? replicasOn(simulation) : undefined;
   for (const pod of moved) {
-    const perPod = faded(moves[keyOf(pod)], now) + 1 / (replicas?.get(controllerKey(pod)) ?? 1);
-    moves[keyOf(pod)] = { perPod: Number(perPod.toPrecision(6)), at: now };
+    const sharers = replicas?.get(controllerKey(pod)) ?? 1;
+    const perPod = faded(moves[keyOf(pod)], now) + 1 / sharers;
+    moves[keyOf(pod)] = { perPod: Number(perPod.toPrecision(6)), at: now, ...(sharers === 1 && { isLone: true }) };
   }
   const kept = Object.entries(moves)
     .filter(([, entry]) => faded(entry, now) >= FORGOTTEN_BELOW || now < entry.at + HALF_LIFE)

@@ -1,3 +1,4 @@
+import type { NodeShape } from '../../../model/node.ts';
 import type { Pod } from '../../../model/pod.ts';
 import { GIBIBYTE, GPU_RESOURCES, gpuCount, type Resources, sumResources } from '../../../model/quantity.ts';
 import { sumOf } from '../../../model/sum.ts';
@@ -22,7 +23,8 @@ const WEIGHED = ['cpu', 'memory', ...GPU_RESOURCES];
 const ROUNDING = 1e-6;
 
 /** An offering, with what it asks for a unit of weight under each weighing. */
-interface Rated {
+export interface Rated {
+  readonly shape: NodeShape;
   readonly allocatable: Resources;
   readonly price: number;
   readonly rates: readonly number[];
@@ -44,8 +46,12 @@ function freeOn({ spec: { allocatable }, requested }: Host): Resources {
   return Object.fromEntries(WEIGHED.map((resource) => [resource, free(resource)]));
 }
 
-const fitsIn = (free: Resources, requests: Resources): boolean =>
+export const fitsIn = (free: Resources, requests: Resources): boolean =>
   WEIGHED.every((resource) => !requests[resource] || requests[resource] <= (free[resource] ?? 0));
+
+/** Of the resource that they take the most of. */
+export const shareOf = (allocatable: Resources, requests: Resources): number =>
+  Math.max(...WEIGHED.map((resource) => (requests[resource] ?? 0) / (allocatable[resource] ?? 0) || 0));
 
 const finite = (price = 0): number => (Number.isFinite(price) ? price : 0);
 
@@ -54,13 +60,13 @@ function ratedOfferings({ pools }: DisruptionScope): Rated[] {
   const priced = pools
     .flatMap(({ blocker, offerings }) => (blocker ? [] : offerings))
     .flatMap(({ shape, hourlyPrice: price, backoff }) =>
-      shape && !backoff && price !== undefined ? { allocatable: shape.allocatable, price } : [],
+      shape && !backoff && price !== undefined ? { shape, allocatable: shape.allocatable, price } : [],
     );
   const rated: Rated[] = [];
-  for (const { allocatable, price } of priced.sort((a, b) => a.price - b.price)) {
+  for (const { shape, allocatable, price } of priced.sort((a, b) => a.price - b.price)) {
     if (rated.findLast((cheaper) => fitsIn(cheaper.allocatable, allocatable))) continue;
     const rateOf = (weight: number): number => (weight > 0 ? price / weight : Number.POSITIVE_INFINITY);
-    rated.push({ allocatable, price, rates: WEIGHINGS.map((weigh) => rateOf(weigh(allocatable))) });
+    rated.push({ shape, allocatable, price, rates: WEIGHINGS.map((weigh) => rateOf(weigh(allocatable))) });
   }
   return rated;
 }
@@ -77,15 +83,15 @@ function bestFor(requests: Resources, offerings: readonly Rated[]): Rated[] {
 
 /** Prices pods by sums alone. Simulating a replacement is dear, and this shows that most are not worth it. */
 export class PriceBound {
+  readonly offerings: readonly Rated[];
   readonly #scope: DisruptionScope;
-  readonly #offerings: readonly Rated[];
   readonly #gaps: readonly Gap[];
   readonly #bySize = new Map<string, Options>();
   readonly #byNode = new Map<Member, Options[]>();
 
   constructor(homes: readonly string[], scope: DisruptionScope) {
     this.#scope = scope;
-    this.#offerings = ratedOfferings(scope);
+    this.offerings = ratedOfferings(scope);
     this.#gaps = hostsNamed(homes, scope.simulation).map((host) => ({ name: host.spec.name, free: freeOn(host) }));
   }
 
@@ -152,7 +158,7 @@ export class PriceBound {
     const optionsFor = ({ spec: { requests } }: Pod): Options =>
       obtain(this.#bySize, WEIGHED.map((resource) => requests[resource]).join(), () => ({
         requests,
-        offerings: bestFor(requests, this.#offerings),
+        offerings: bestFor(requests, this.offerings),
       }));
     return obtain(this.#byNode, member, () => podsToMove(member, this.#scope).map(optionsFor));
   }

@@ -1,19 +1,13 @@
-import { priceOfGrowth, withinPrice } from '../../provision/growth.ts';
-import type { Pool } from '../../provision/pools.ts';
-import { podsToEvict } from '../../simulation/occupants.ts';
 import type { Member } from '../../state/fleet.ts';
 import { roundedMoney } from '../../state/prices.ts';
 import type { Candidate } from '../candidates.ts';
-import {
-  holdsWhenSpread,
-  type ReplacementScope,
-  type Simulated,
-  simulateReplacement,
-} from '../replacement-simulation.ts';
+import type { ReplacementScope } from '../replacement-simulation.ts';
 import type { ConsolidationHistory } from './history.ts';
-import { budgetFor, netSaving, type Offer, priceOf } from './payback.ts';
+import { mergesAmong } from './merges.ts';
+import { budgetFor, netSaving } from './payback.ts';
 import { PriceBound } from './price-bound.ts';
 import { setsToTry } from './sets.ts';
+import { type Swap, Swaps } from './swaps.ts';
 
 /** Each simulation provisions anew, so their number is fixed whatever the size of the cluster. */
 const MOST_SIMULATIONS = 48;
@@ -25,12 +19,8 @@ const PACKING_LOSS = 0.1;
 const MARGINS = [0.04, 0.1];
 const MOST_REPEATED = 8;
 
-export interface Consolidation extends Simulated, Offer {
+export interface Consolidation extends Swap {
   readonly net: number;
-  /** The priority list likes the new nodes better. */
-  readonly isPreferred: boolean;
-  /** The nodes whose room it could use. */
-  readonly homes: readonly string[];
 }
 
 interface Trial {
@@ -41,10 +31,6 @@ interface Trial {
 const bestFirst = (a: Consolidation, b: Consolidation): number =>
   Number(b.isPreferred) - Number(a.isPreferred) || b.net - a.net || a.nodes.length - b.nodes.length;
 
-/** Only the offerings within the budget, as a pool's hundreds of others make a simulation slow. */
-const affordable = (pools: readonly Pool[], budget: number): Pool[] =>
-  pools.map((pool) => ({ ...pool, offerings: pool.offerings.filter(({ hourlyPrice = 0 }) => hourlyPrice <= budget) }));
-
 /** The consolidation that saves the most beyond its evictions, if any does. `staying` may take the moved pods. */
 export function bestConsolidation(
   candidates: readonly Candidate[],
@@ -52,63 +38,34 @@ export function bestConsolidation(
   history: ConsolidationHistory,
   scope: ReplacementScope,
 ): Consolidation | undefined {
-  const { rankOf } = scope.priorities;
-  const topRank = Math.max(...scope.pools.map(({ name }) => rankOf(name)));
-  const rankAmong = (nodes: readonly Member[]): number => Math.max(...nodes.map(({ group }) => rankOf(group.name)));
-  const mayBePromoted = (nodes: readonly Member[]): boolean => rankAmong(nodes) < topRank;
-  const holds = ({ nodes, launches }: Consolidation): boolean => holdsWhenSpread(nodes, launches, scope);
+  const swaps = new Swaps(staying, history, scope);
+  let best: Consolidation | undefined;
+  const isBetter = (other: Consolidation): boolean => !best || bestFirst(other, best) < 0;
 
-  /** Never buys in a group that the priority list likes less, or the next run would move the pods back. */
-  function consolidate(nodes: readonly Member[], homes: readonly string[], margin?: number): Consolidation | undefined {
-    const pools = mayBePromoted(nodes) ? scope.pools : affordable(scope.pools, budgetFor(0, { nodes }, history, scope));
-    const simulated =
-      scope.lifecycle.minimums.allows(nodes) && simulateReplacement(nodes, { homes, margin }, { ...scope, pools });
-    if (!simulated || simulated.shortfall) return undefined;
-    const promotions = simulated.launches.map(({ group }) => rankOf(group) - rankAmong(nodes) || 0);
-    if (promotions.some((step) => step < 0)) return undefined;
-    // Rounded, so that of equal savings the one with the fewest nodes wins.
-    const price = priceOfGrowth(simulated.launches, Number.NaN);
-    const saving = roundedMoney(priceOf(nodes) - price) || 0;
-    const isPreferred = promotions.length > 0 && promotions.every((step) => step > 0);
-    // Whichever offerings the cloud picks, most of the saving is left.
-    const launches = withinPrice(simulated.launches, Math.max(0, saving / price / 4) || 0);
-    const offer = { ...simulated, launches, nodes, saving };
-    const net = isPreferred ? saving : netSaving(offer, history, scope);
-    return (isPreferred || net > 0) && history.allows(saving) ? { ...offer, net, isPreferred, homes } : undefined;
-  }
-
-  function withMargin({ nodes, homes }: Consolidation): Consolidation | undefined {
-    for (const margin of MARGINS) {
-      const looser = consolidate(nodes, homes, margin);
-      if (!looser || holds(looser)) return looser;
-    }
+  /** Returns the consolidation if it would be the best so far, but does not hold. */
+  function attempt(nodes: readonly Member[], homes: readonly string[], margin?: number): Consolidation | undefined {
+    const swap = swaps.of(nodes, homes, margin);
+    if (!swap) return undefined;
+    const found = { ...swap, net: swap.isPreferred ? swap.saving : netSaving(swap, history, scope) };
+    if (!(found.isPreferred || found.net > 0) || !isBetter(found)) return undefined;
+    if (!swaps.holds(swap)) return found;
+    // It keeps at least the whole set's net, as free room that stands in for a new node lasts as long as that would.
+    const least = swaps.trimmed(swap);
+    if (least) best = { ...least, net: Math.max(found.net, least.isPreferred ? 0 : netSaving(least, history, scope)) };
     return undefined;
   }
 
-  /** Only some sets are tried. A node of the best may as well stay, and take the others' pods in its free room. */
-  function trimmed(whole: Consolidation): Consolidation {
-    const evictionsOn = (member: Member): number => podsToEvict(member, scope).length;
-    let least = whole;
-    for (const spared of whole.nodes.toSorted((a, b) => evictionsOn(b) - evictionsOn(a))) {
-      const nodes = least.nodes.filter((member) => member !== spared);
-      const fewer = nodes.length > 0 ? consolidate(nodes, staying) : undefined;
-      if (fewer && fewer.saving >= least.saving && bestFirst(fewer, least) < 0 && holds(fewer)) least = fewer;
-    }
-    return least;
-  }
-
   const bound = new PriceBound(staying, scope);
-  let best: Consolidation | undefined;
-  const isBetter = (other: Consolidation): boolean => !best || bestFirst(other, best) < 0;
+  const members = bound.mostWastefulFirst(candidates.map(({ member }) => member));
   /** Undefined if the bound shows that the nodes cannot be replaced for a net saving of `net`. */
   function likelyGain({ nodes, usesRoom }: Trial, net: number): number | undefined {
-    if (usesRoom && mayBePromoted(nodes)) return Number.POSITIVE_INFINITY;
+    if (usesRoom && swaps.mayBePromoted(nodes)) return Number.POSITIVE_INFINITY;
     const budget = budgetFor(net, { nodes, usesRoom }, history, scope);
     const least = bound.leastPrice(nodes, usesRoom, budget);
     return roundedMoney(least) <= budget ? budget - least * (1 + PACKING_LOSS) : undefined;
   }
   // While new pods come, new nodes alone can be the better buy, as their saving lasts longer.
-  const trials = setsToTry(bound.mostWastefulFirst(candidates.map(({ member }) => member)))
+  const trials = setsToTry(members)
     .flatMap((nodes) => (history.isRoomSpare ? [true] : [true, false]).map((usesRoom) => ({ nodes, usesRoom })))
     .flatMap((trial) => {
       const gain = likelyGain(trial, 0);
@@ -118,14 +75,11 @@ export function bestConsolidation(
     .values()
     .filter((trial) => !best || likelyGain(trial, best.isPreferred ? Number.POSITIVE_INFINITY : best.net) !== undefined)
     .take(history.isSteady ? MOST_SIMULATIONS : MOST_WHILE_CHANGING);
-  const tooTight: Consolidation[] = [];
-  for (const { nodes, usesRoom } of trials) {
-    const found = consolidate(nodes, usesRoom ? staying : []);
-    if (!found || !isBetter(found)) continue;
-    if (holds(found)) best = found;
-    else tooTight.push(found);
-  }
-  const loosened = tooTight.filter(isBetter).sort(bestFirst).slice(0, MOST_REPEATED).map(withMargin);
-  const whole = [best, ...loosened].filter((each) => each !== undefined).sort(bestFirst)[0];
-  return whole && history.isRoomSpare && !whole.isPreferred ? trimmed(whole) : whole;
+  const tooTight = [
+    ...mergesAmong(members, bound.offerings, history, scope).map((nodes) => attempt(nodes, [])),
+    ...trials.map(({ nodes, usesRoom }) => attempt(nodes, usesRoom ? staying : [])),
+  ].filter((each) => each !== undefined);
+  for (const { nodes, homes } of tooTight.filter(isBetter).sort(bestFirst).slice(0, MOST_REPEATED))
+    for (const margin of MARGINS) if (!attempt(nodes, homes, margin)) break;
+  return best;
 }

@@ -1,5 +1,6 @@
 import type { Member } from '../../state/fleet.ts';
 
+export const MOST_NODES = 8;
 const MOST_GROUPS = 8;
 /** The most wasteful few are tried in every combination, as nodes with opposite leftovers gain only together. */
 const COMBINATIONS = [
@@ -8,7 +9,7 @@ const COMBINATIONS = [
   { size: 3, among: 6 },
   { size: 4, among: 6 },
 ];
-const LEADING_SIZES = [1, 2, 3, 4, 6, 8];
+const LEADING_SIZES = [1, 2, 3, 4, 6, MOST_NODES];
 
 const combinations = (members: readonly Member[], size: number): Member[][] =>
   size === 0

@@ -1,9 +1,9 @@
-import type { Pod } from '../../../model/pod.ts';
 import { count, listOf, money } from '../../../model/text.ts';
 import { podsToEvict } from '../../simulation/occupants.ts';
 import type { SimulationScope } from '../../simulation/simulation.ts';
 import { type FleetGroup, type Member, upcomingVms } from '../../state/fleet.ts';
 import { ConsolidationHistory, standingPromise } from '../consolidation/history.ts';
+import { isOfJob } from '../consolidation/landing.ts';
 import { rememberMoves } from '../consolidation/moves.ts';
 import { priceOf } from '../consolidation/payback.ts';
 import { bestConsolidation, type Consolidation } from '../consolidation/search.ts';
@@ -11,10 +11,7 @@ import { workloadWith } from '../consolidation/workload.ts';
 import { isCheckDue, type Method } from '../method.ts';
 import { cameToNothing } from '../replacements.ts';
 
-/** Evicting such a pod throws its work away, and a pod that is moved next to it keeps the node once the Job is done. */
-const isOfJob = ({ controller }: Pod): boolean => controller?.kind === 'Job';
-
-/** A node whose pods have just changed will probably change again. */
+/** A node whose pods have just changed will probably change again, and evicting a Job throws its work away. */
 function isSettled(member: Member, scope: SimulationScope): boolean {
   const since = scope.now - scope.settings['consolidate-after'];
   const pods = podsToEvict(member, scope);
@@ -51,6 +48,7 @@ export const consolidation: Method = {
     const isChanging = (group: FleetGroup): boolean => upcomingVms(group) > 0 || now < scope.coolDownOf(group).until;
     if (!settings.consolidate || fleet.groups.some(isChanging)) return {};
     const candidates = kept.filter(({ member }) => isSettled(member, scope) && lifecycle.minimums.allows([member]));
+    // A pod that is moved next to a Job would keep the node once the Job is done.
     const homes = open.filter((name) => !simulation.podsOn.get(name)?.some(isOfJob));
     const history = new ConsolidationHistory(candidates, scope);
     if (history.hasFoundNothingLately) return { remember: history.unchanged };

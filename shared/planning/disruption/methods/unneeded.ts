@@ -1,4 +1,5 @@
 import { isEmpty } from '../../simulation/occupants.ts';
+import { keptForNextPod } from '../consolidation/last-room.ts';
 import { restsAfterMoves } from '../consolidation/moves.ts';
 import { isCheckDue, type Method } from '../method.ts';
 import { ownWait } from '../waits.ts';
@@ -7,8 +8,13 @@ import { ownWait } from '../waits.ts';
 export const unneeded: Method = {
   name: 'Unneeded',
   needsRunningPods: (context) => isCheckDue(({ target, minimum }) => target > minimum.size, context),
-  claim: (member, scope) => ({
+  claim: (member) => ({
     urgency: 'Optional',
-    waits: (coolDown) => [ownWait(member, isEmpty(member, scope), scope), ...restsAfterMoves(member, scope), coolDown],
+    waits: (coolDown, scope) => [
+      ownWait(member, isEmpty(member, scope), scope),
+      ...restsAfterMoves(member, scope),
+      ...keptForNextPod(member, scope),
+      coolDown,
+    ],
   }),
 };
