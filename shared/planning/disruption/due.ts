@@ -39,8 +39,6 @@ const PASSING: readonly NodeBlocker['kind'][] = [
   'QuietHours',
   'UnneededWaiting',
   'MovedLately',
-  'LastRoom',
-  'WouldKeepNodes',
   'UnreadyWaiting',
   'UnhealthyWaiting',
   'CoolingDown',

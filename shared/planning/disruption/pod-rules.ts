@@ -53,9 +53,11 @@ const localStorage: PodRule = (pod, { settings }) => {
   return volumes.length > 0 ? { kind: 'PodHasLocalStorage', pod, volumes } : undefined;
 };
 
+export const isOfJob = ({ controller }: Pod): boolean => controller?.kind === 'Job';
+
 /** How long a Job's pod has run. Evicting it throws that away. */
-export const jobRunTime = ({ controller, phase, startedAt, createdAt }: Pod, now: Instant): Millis =>
-  controller?.kind === 'Job' && phase !== 'Pending' ? Math.max(0, now - (startedAt ?? createdAt)) : 0;
+export const jobRunTime = (pod: Pod, now: Instant): Millis =>
+  isOfJob(pod) && pod.phase !== 'Pending' ? Math.max(0, now - (pod.startedAt ?? pod.createdAt)) : 0;
 
 const longRunningJob: PodRule = (pod, { settings, now }) => {
   const after = settings['keep-jobs-after'];

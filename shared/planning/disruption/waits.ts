@@ -34,6 +34,10 @@ export function emptyWaitOf(member: Member, fleet: Fleet): 'AsSet' | 'Shorter' |
   return hasSmallerSize(member, fleet) ? 'Shorter' : 'MayBeLonger';
 }
 
+/** A node without the mark, or with one from the future, begins to wait now. */
+export const unneededSince = ({ node }: Member, now: Instant): Instant =>
+  Math.min(markedSince(node, 'unneeded') ?? now, now);
+
 /** The wait that runs on the node itself. */
 export function ownWait(member: Member, isEmpty: boolean, { fleet, now }: Pick<PlanContext, 'fleet' | 'now'>): Wait {
   const { node, health } = member;
@@ -44,7 +48,7 @@ export function ownWait(member: Member, isEmpty: boolean, { fleet, now }: Pick<P
   }
   const setting =
     isEmpty && emptyWaitOf(member, fleet) === 'Shorter' ? 'consolidate-empty-after' : 'scale-down-unneeded-time';
-  const [since, time] = [Math.min(markedSince(node, 'unneeded') ?? now, now), settings[setting]];
+  const [since, time] = [unneededSince(member, now), settings[setting]];
   return { kind: 'UnneededWaiting', waited: now - since, time, setting, until: since + time };
 }
 

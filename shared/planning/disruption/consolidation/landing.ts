@@ -1,15 +1,14 @@
 // The scheduler puts a pod on the emptiest node. That is often one that would soon be empty, and the pod then keeps it.
 
-import { markedSince } from '../../../model/node.ts';
-import type { Pod } from '../../../model/pod.ts';
 import { podsToEvict } from '../../simulation/occupants.ts';
 import { type Member, workingMembers } from '../../state/fleet.ts';
 import { roundedMoney } from '../../state/prices.ts';
 import { nodeBlockers } from '../node-rules.ts';
 import type { Move } from '../piling.ts';
+import { isOfJob } from '../pod-rules.ts';
 import type { RemovalScope } from '../removal-simulation.ts';
 import { survivesSpreading } from '../spreading.ts';
-import type { Wait } from '../waits.ts';
+import { unneededSince, type Wait } from '../waits.ts';
 import { horizonOf } from './history.ts';
 import { movesOf } from './moves.ts';
 import { expectedStay, priceOf } from './payback.ts';
@@ -18,8 +17,6 @@ import { expectedStay, priceOf } from './payback.ts';
 const TOO_MANY = 0.25;
 /** Spreading sorts all nodes, which no step counts. */
 const STEPS_PER_NODE = 40;
-
-export const isOfJob = ({ controller }: Pod): boolean => controller?.kind === 'Job';
 
 /** The nodes that take moved pods and could go otherwise, as none of their own pods is likely to stay as long. */
 function fleetingHomes(leaving: readonly Member[], moves: readonly Move[], scope: RemovalScope): Member[] {
@@ -48,7 +45,7 @@ export function landsWell(leaving: readonly Member[], moves: readonly Move[], sc
  */
 export function landsBadly(member: Member, takers: readonly string[], scope: RemovalScope): Wait | undefined {
   const { settings, simulation, due, now } = scope;
-  const until = Math.min(markedSince(member.node, 'unneeded') ?? now, now) + horizonOf(settings);
+  const until = unneededSince(member, now) + horizonOf(settings);
   if (due.has(member) || now >= until) return undefined;
   let wait: Wait | undefined;
   function accepts(all: readonly Move[]): boolean {

@@ -1,6 +1,5 @@
 // Consolidation takes away the free room in which new pods used to start at once. The last of it is worth keeping.
 
-import { markedSince } from '../../../model/node.ts';
 import type { Pod } from '../../../model/pod.ts';
 import { sumResources } from '../../../model/quantity.ts';
 import { landsOn } from '../../../scheduling/lands-on.ts';
@@ -9,7 +8,7 @@ import { isEmpty, needsEviction, podsOf } from '../../simulation/occupants.ts';
 import { isExpendable, type Simulation } from '../../simulation/simulation.ts';
 import type { Member } from '../../state/fleet.ts';
 import type { RemovalScope } from '../removal-simulation.ts';
-import { emptyWaitOf, type Wait } from '../waits.ts';
+import { emptyWaitOf, unneededSince, type Wait } from '../waits.ts';
 import { horizonOf, hourlyPerPod } from './history.ts';
 import { fitsIn } from './price-bound.ts';
 
@@ -50,7 +49,7 @@ export function keptForNextPod(member: Member, scope: RemovalScope): Wait[] {
   if (!isOpen || hourlyPrice <= 0 || emptyWaitOf(member, fleet) !== 'MayBeLonger') return [];
   const recent = recentIn(scope);
   const time = EVICTIONS_PER_WAIT * settings['consolidate-after'] * Math.min(1, recent.hourlyPerPod / hourlyPrice);
-  const until = Math.min(markedSince(node, 'unneeded') ?? now, now) + Math.round(time);
+  const until = unneededSince(member, now) + Math.round(time);
   const daemons = podsOf(member, scope).map(({ spec }) => spec.requests);
   const needsIt = (pod: Pod): boolean =>
     fitsIn(node.allocatable, sumResources([...daemons, pod.spec.requests])) &&

@@ -23,7 +23,8 @@ interface Load {
 }
 
 /** The loads that pay the most for their share of the offering go in first. */
-function fill({ shape, allocatable, price }: Rated, loads: readonly Load[]): Member[] {
+function fill({ shape, price }: Rated, loads: readonly Load[]): Member[] {
+  const { allocatable } = shape;
   const hasGpus = gpuCount(allocatable) > 0;
   const rateOf = ({ budget, requests }: Load): number => budget / shareOf(allocatable, requests);
   const suited = loads.filter(

@@ -25,7 +25,6 @@ const ROUNDING = 1e-6;
 /** An offering, with what it asks for a unit of weight under each weighing. */
 export interface Rated {
   readonly shape: NodeShape;
-  readonly allocatable: Resources;
   readonly price: number;
   readonly rates: readonly number[];
 }
@@ -60,13 +59,14 @@ function ratedOfferings({ pools }: DisruptionScope): Rated[] {
   const priced = pools
     .flatMap(({ blocker, offerings }) => (blocker ? [] : offerings))
     .flatMap(({ shape, hourlyPrice: price, backoff }) =>
-      shape && !backoff && price !== undefined ? { shape, allocatable: shape.allocatable, price } : [],
+      shape && !backoff && price !== undefined ? { shape, price } : [],
     );
   const rated: Rated[] = [];
-  for (const { shape, allocatable, price } of priced.sort((a, b) => a.price - b.price)) {
-    if (rated.findLast((cheaper) => fitsIn(cheaper.allocatable, allocatable))) continue;
+  for (const { shape, price } of priced.sort((a, b) => a.price - b.price)) {
+    const { allocatable } = shape;
+    if (rated.findLast((cheaper) => fitsIn(cheaper.shape.allocatable, allocatable))) continue;
     const rateOf = (weight: number): number => (weight > 0 ? price / weight : Number.POSITIVE_INFINITY);
-    rated.push({ shape, allocatable, price, rates: WEIGHINGS.map((weigh) => rateOf(weigh(allocatable))) });
+    rated.push({ shape, price, rates: WEIGHINGS.map((weigh) => rateOf(weigh(allocatable))) });
   }
   return rated;
 }
@@ -74,8 +74,8 @@ function ratedOfferings({ pools }: DisruptionScope): Rated[] {
 /** Of the offerings that hold such a pod, those with a lower rate in some weighing than any cheaper one has. */
 function bestFor(requests: Resources, offerings: readonly Rated[]): Rated[] {
   let least = WEIGHINGS.map(() => Number.POSITIVE_INFINITY);
-  return offerings.filter(({ allocatable, rates }) => {
-    if (rates.every((rate, at) => rate >= (least[at] ?? 0)) || !fitsIn(allocatable, requests)) return false;
+  return offerings.filter(({ shape, rates }) => {
+    if (rates.every((rate, at) => rate >= (least[at] ?? 0)) || !fitsIn(shape.allocatable, requests)) return false;
     least = least.map((rate, at) => Math.min(rate, rates[at] ?? rate));
     return true;
   });

@@ -3,12 +3,12 @@ import { podsToEvict } from '../../simulation/occupants.ts';
 import type { SimulationScope } from '../../simulation/simulation.ts';
 import { type FleetGroup, type Member, upcomingVms } from '../../state/fleet.ts';
 import { ConsolidationHistory, standingPromise } from '../consolidation/history.ts';
-import { isOfJob } from '../consolidation/landing.ts';
 import { rememberMoves } from '../consolidation/moves.ts';
 import { priceOf } from '../consolidation/payback.ts';
 import { bestConsolidation, type Consolidation } from '../consolidation/search.ts';
 import { workloadWith } from '../consolidation/workload.ts';
 import { isCheckDue, type Method } from '../method.ts';
+import { isOfJob } from '../pod-rules.ts';
 import { cameToNothing } from '../replacements.ts';
 
 /** A node whose pods have just changed will probably change again, and evicting a Job throws its work away. */
