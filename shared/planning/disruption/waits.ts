@@ -1,5 +1,6 @@
 import { gpusOf, markedSince } from '../../model/node.ts';
 import type { NodeGroup } from '../../model/node-group.ts';
+import { SETTINGS } from '../../model/settings/settings.ts';
 import type { Instant } from '../../model/time.ts';
 import type { Fleet, FleetGroup, Member, PlanContext } from '../state/fleet.ts';
 import { CLOCK_SLACK } from '../state/open-write.ts';
@@ -10,12 +11,17 @@ export type Wait = NodeBlocker & { readonly until: Instant };
 
 const NEVER: Instant = Number.NEGATIVE_INFINITY;
 
-/** Whether a group that may grow has nodes at under half its price, with GPUs if it has them. */
-function hasSmallerSize({ node, hourlyPrice = 0 }: Member, { groups }: Fleet): boolean {
-  return groups.some(
-    ({ hourlyPrice: price = hourlyPrice, template, blockers }) =>
-      2 * price < hourlyPrice && !blockers.grow && template && gpusOf(template) > 0 === gpusOf(node) > 0,
-  );
+/** Multiples of the price of the smallest size. */
+const LARGE_ABOVE = 2;
+const VERY_LARGE_FROM = 8;
+const USUAL_DELAY_AFTER_ADD = SETTINGS['scale-down-delay-after-add'].schema.parse(undefined);
+
+/** Its price as a multiple of the cheapest node that a group may add, with GPUs if it has them. NaN without a price. */
+function relativePrice({ node, hourlyPrice = Number.NaN }: Member, { groups }: Fleet): number {
+  const prices = groups
+    .filter(({ template, blockers }) => !blockers.grow && template && gpusOf(template) > 0 === gpusOf(node) > 0)
+    .map((group) => group.hourlyPrice ?? hourlyPrice);
+  return hourlyPrice / Math.min(hourlyPrice, ...prices);
 }
 
 const hasOwnUnneededTime = ({ options }: NodeGroup): boolean =>
@@ -31,7 +37,21 @@ export function emptyWaitOf(member: Member, fleet: Fleet): 'AsSet' | 'Shorter' |
     return 'AsSet';
   if (cloud.isPool) return 'Shorter';
   if (hasOwnUnneededTime(cloud)) return 'AsSet';
-  return hasSmallerSize(member, fleet) ? 'Shorter' : 'MayBeLonger';
+  return relativePrice(member, fleet) > LARGE_ABOVE ? 'Shorter' : 'MayBeLonger';
+}
+
+/**
+ * A busy cluster is always scaling up somewhere, and a very large empty node would fill with small pods meanwhile.
+ * The delay holds if the user has changed it, or has Davit add nodes ahead of their pods.
+ */
+function skipsDelayAfterAdd(empty: Member, { fleet, settings }: PlanContext): boolean {
+  const growsAhead = settings['extra-nodes-per-growth'] > 0 || settings.schedules.some(({ sleep }) => sleep);
+  return (
+    settings['scale-down-delay-after-add'] === USUAL_DELAY_AFTER_ADD &&
+    !growsAhead &&
+    emptyWaitOf(empty, fleet) === 'Shorter' &&
+    relativePrice(empty, fleet) >= VERY_LARGE_FROM
+  );
 }
 
 /** A node without the mark, or with one from the future, begins to wait now. */
@@ -97,6 +117,8 @@ export function coolDowns(context: PlanContext, growing: ReadonlySet<string>): C
     return () => shared;
   };
   const [all, butGrowth] = [applying((group) => [...afterGrowth(group), ...afterOthers(group)]), applying(afterOthers)];
-  return (group, empty) =>
-    empty && group.cloud.isPool ? longest([butGrowth(group), delay(group, 'add', empty.node.createdAt)]) : all(group);
+  return (group, empty) => {
+    if (empty && group.cloud.isPool) return longest([butGrowth(group), delay(group, 'add', empty.node.createdAt)]);
+    return empty && skipsDelayAfterAdd(empty, context) ? butGrowth(group) : all(group);
+  };
 }

@@ -1,15 +1,18 @@
 import { describe, expect, it } from 'vitest';
 import { loadSettings } from '../../../shared/input/settings.ts';
+import { blankMemory } from '../../../shared/model/memory.ts';
+import { MINUTE } from '../../../shared/model/time.ts';
 import { plan } from '../../../shared/planning/plan.ts';
 import { saying, verdictOn } from '../../support/actions.ts';
-import { group, pod, pods, unneededFor } from '../../support/documents.ts';
+import { group, NOW, pod, pods, unneededFor } from '../../support/documents.ts';
 import { inputOf } from '../../support/planning.ts';
 
 const ON = { consolidate: true };
 const large = (options) =>
   group('large', { cpu: '16', hourlyPrice: 0.8, nodes: [{ taints: [unneededFor(2)] }], ...options });
 const small = (options) => group('small', { hourlyPrice: 0.2, ...options });
-const planWith = (given, config) => plan({ ...inputOf(given), settings: loadSettings({ env: {}, config }) }).plan;
+const planWith = (given, config, more) =>
+  plan({ ...inputOf(given), settings: loadSettings({ env: {}, config }), ...more }).plan;
 const removed = (given, config) => planWith(given, config).remove.map(({ node }) => node);
 
 it('with consolidate removes an empty node after a minute where a far cheaper size can be had', () => {
@@ -33,6 +36,29 @@ it.each([
   ['the group has its own unneeded time', [large({ options: { scaledownunneededtime: '10m' } }), small()], ON],
 ])('keeps the usual wait when %s', (_, given, config) => {
   expect(removed(given, config)).toEqual([]);
+});
+
+describe('an empty node, two minutes after a scale-up', () => {
+  function outcome(price, config, stored = {}) {
+    const memory = { ...blankMemory(), groups: { small: { grewAt: NOW - 2 * MINUTE } }, ...stored };
+    const result = planWith([large({ hourlyPrice: price }), small()], config, { memory });
+    return result.remove.length > 0 ? 'removed' : verdictOn(result, 'large-0').blockers.map(({ reason }) => reason);
+  }
+
+  it('goes if it costs eight times as much as the smallest size', () => {
+    expect([outcome(1.59, ON), outcome(1.6, ON)]).toEqual([['CoolingDown'], 'removed']);
+  });
+
+  it.each([
+    ['consolidate is off', { 'scale-down-unneeded-time': '1m' }],
+    ['the user has changed the delay', { ...ON, 'scale-down-delay-after-add': '15m' }],
+    ['the user has set the unneeded time', { ...ON, 'scale-down-unneeded-time': '1m' }],
+    ['it may be an extra node', { ...ON, 'extra-nodes-per-growth': 1 }],
+    ['it may have been woken', { ...ON, schedules: [{ start: '0 1 * * *', end: '0 2 * * *', sleep: 'all' }] }],
+    ['the memory is new', ON, { startedAt: NOW - MINUTE }],
+  ])('waits if %s', (_, config, stored) => {
+    expect(outcome(1.6, config, stored)).toEqual(['CoolingDown']);
+  });
 });
 
 describe('the last room for a pod like one that started lately', () => {
