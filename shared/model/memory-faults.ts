@@ -99,7 +99,11 @@ function partsOf(memory: Memory): Part[] {
     })),
     ...each('drains', memory.drains, ({ advancedAt, emptiedAt }) => ({ events: { advancedAt, emptiedAt } })),
     ...each('gangs', memory.gangs, ({ since, at }) => ({ events: { since, at } })),
-    ...each('moves', memory.moves, ({ at, perPod }) => ({ events: { at }, sizes: { perPod } })),
+    ...each('moves', memory.moves, ({ at, since, perPod }) => ({
+      events: { at },
+      copies: { since },
+      sizes: { perPod },
+    })),
     ...each('replacing', memory.replacing, ({ at, bought }) => ({ events: { at }, sizes: bought })),
     ...each('notices', memory.notices, ({ at, dueAt }) => ({ events: { at }, copies: { dueAt } })),
     ...each('notes', memory.notes, ({ expiresAt }) => ({ expiries: { expiresAt } })),

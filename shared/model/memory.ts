@@ -216,6 +216,15 @@ const replacement = fields({
   bought: amounts,
 });
 
+/** How often each pod of a controller had lately been moved, as of `at`. */
+const moveCount = fields({
+  perPod: z.number(),
+  at: instant,
+  /** It had one pod, which with its predecessors had run from `since` on. */
+  isLone: z.boolean().optional(),
+  since: instant.optional(),
+});
+
 /** The groups that have grown for a gang, from `since` on. At `at` it last waited for a node. */
 const gangPurchase = fields({
   since: instant,
@@ -257,8 +266,8 @@ export const memorySchema = fields({
   workload: fields({ key: z.string(), since: instant, grewAt: instant.optional() }).optional(),
   /** The hourly cost that the last consolidation promised for a workload, until it is seen. */
   consolidation: fields({ workload: z.string(), hourly: z.number(), at: instant, retries: size.optional() }).optional(),
-  /** How often each pod of a controller had lately been moved, as of `at`. By a hash of the controller's name. `isLone` if it had one pod. */
-  moves: z.record(z.string(), fields({ perPod: z.number(), at: instant, isLone: z.boolean().optional() })).optional(),
+  /** By a hash of the controller's name. */
+  moves: z.record(z.string(), moveCount).optional(),
   /** The state of the cluster in which no consolidation was last found. */
   nothingToSwap: fields({ state: z.string(), at: instant }).optional(),
   /** Notices that could not be stored on their Nodes, by `instanceKey`. `at` is when one came, and `dueAt` its own time. */

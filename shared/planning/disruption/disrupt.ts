@@ -127,8 +127,11 @@ export function disrupt(resumed: Resumed, provided: Provision, given: Disruption
     return true;
   }
   const draining = resumed.draining.filter((each) => !lifecycle.decisionOn(each));
-  const next = underWay.flatMap((each) => (each.isDue && !awaitedFor(each, scope).isLate ? each.member : []));
-  lifecycle.deferred = podsToDefer([...draining.filter((each) => due.has(each)), ...next], scope);
+  const next = underWay.flatMap((each) => (awaitedFor(each, scope).isLate ? [] : each.member));
+  const isPaced = (member: FleetNode): boolean =>
+    due.has(member) ||
+    METHODS.some(({ name, propose }) => propose && name === given.memory.drains?.[member.node.name]?.method);
+  lifecycle.deferred = podsToDefer([...draining.filter(isPaced), ...next], scope);
   for (const member of draining) {
     // A drain that has begun is finished, even if that takes the room of due nodes.
     const release = (): NodeBlocker | undefined =>

@@ -55,7 +55,8 @@ function simulateTogether(members: readonly Member[], homes: readonly string[], 
   scope.steps.provisioning.run(() => layout.meter.count(STEPS_PER_NODE * hosts.size));
   if (scope.steps.provisioning.left() < 0) return { launches: [], shortfall: { kind: 'NoStepsLeft' } };
   const lacking = scope.lifecycle.minimums.lackingWithout(members);
-  const holds = ({ launches }: Simulated): boolean => holdsWhenSpread(members, launches, scope);
+  const holds = ({ launches }: Simulated): boolean =>
+    holdsWhenSpread({ leaving: members, launches, pileLimit: 'NoLarger' }, scope);
   const thrifty = simulateWith(lacking, members, { homes }, scope);
   if (thrifty.shortfall || holds(thrifty)) return thrifty;
   const own = thrifty.usesRoom ? simulateWith(lacking, members, { homes: [] }, scope) : thrifty;
@@ -63,7 +64,8 @@ function simulateTogether(members: readonly Member[], homes: readonly string[], 
     .flatMap((member) => podsToEvict(member, scope))
     .some((pod) => pod.spec.prefersApart || (pod.spec.spread.length > 0 && scope.budgets.chargedFor(pod)));
   if (own.shortfall || (own !== thrifty && holds(own))) return own;
-  if (members.length === 1 && !needsDomains && holdsWhenPaced(members, own.launches, scope)) return own;
+  if (members.length === 1 && !needsDomains && holdsWhenPaced({ leaving: members, launches: own.launches }, scope))
+    return own;
   const roomy = simulateWith(lacking, members, { homes: [], margin: MARGIN }, scope);
   if (!roomy.shortfall && holds(roomy)) return roomy;
   if (!needsDomains && members.length > 1) return own;

@@ -25,6 +25,7 @@ export interface Simulated {
   readonly launches: readonly Growth[];
   /** Some pods go to nodes that are there. */
   readonly usesRoom?: boolean;
+  readonly reserved?: Provision['reserved'];
   /** Why a pod would be left without a node, if one would. */
   readonly shortfall?: Shortfall;
 }
@@ -81,23 +82,14 @@ export function simulateReplacement(nodes: readonly Member[], terms: Terms, scop
   };
   const found = steps.provisioning.run(() => simulation.layout.suppose(withoutThem));
   if (!found) return { launches: [], shortfall: { kind: 'NoStepsLeft' } };
-  const { launches, placements, unplaced, unmet } = found;
+  const { launches, placements, reserved, unplaced, unmet } = found;
   const shortfall = unplaced[0]?.blocker ?? (unmet[0] && ({ kind: 'CannotGrow', blocker: unmet[0].blocker } as const));
-  return { launches, usesRoom: placements.some(({ kind }) => kind === 'existing'), shortfall };
+  return { launches, usesRoom: placements.some(({ kind }) => kind === 'existing'), reserved, shortfall };
 }
 
-export const holdsWhenSpread = (
-  leaving: readonly Member[],
-  launches: readonly Growth[],
-  scope: ReplacementScope,
-  accepts?: Trial['accepts'],
-): boolean =>
-  scope.steps.spreading.run(() => survivesSpreading({ leaving, launches, pileLimit: 'NoLarger', accepts }, scope)) ??
-  false;
+export const holdsWhenSpread = (trial: Trial, scope: ReplacementScope): boolean =>
+  scope.steps.spreading.run(() => survivesSpreading(trial, scope)) ?? false;
 
 /** Whether the pods find room if their drain is paced. */
-export const holdsWhenPaced = (
-  leaving: readonly Member[],
-  launches: readonly Growth[],
-  scope: ReplacementScope,
-): boolean => scope.steps.spreading.run(() => safeOrder({ leaving, launches }, scope)) !== undefined;
+export const holdsWhenPaced = (trial: Trial, scope: ReplacementScope): boolean =>
+  scope.steps.spreading.run(() => safeOrder(trial, scope)) !== undefined;

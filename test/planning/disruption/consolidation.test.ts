@@ -217,23 +217,45 @@ describe('consolidation', () => {
     expect([119, 121].map((age) => buys(pair(age), ON))).toEqual([false, true]);
   });
 
-  it('counts on free room only for as long as the whole workload has been the same', () => {
-    const given = [
-      small({ nodes: 2, max: 2 }),
-      pod('app', { on: 'small-0', cpu: '2' }),
-      pod('other', { on: 'small-1', cpu: '2' }),
+  const halfFull = (age) => [
+    small({ nodes: 2, max: 2 }),
+    pod('app', { on: 'small-0', cpu: '2', age }),
+    pod('other', { on: 'small-1', cpu: '2', age }),
+  ];
+  const isReplacing = ({ nodes }) => nodes.some(({ reason }) => reason === 'Replacing');
+
+  it('counts on free room for young pods only for as long as the whole workload has been the same', () => {
+    const { plan, memory } = decide(halfFull(120), ON);
+    expect([plan, planOf(halfFull(120), ON, later(memory, 60))].map(isReplacing)).toEqual([false, true]);
+  });
+
+  // Of the 0.2 saved, 0.07 goes for half a node of room. The rest pays for an eviction of 0.1 in 46 minutes.
+  it('moves old pods into free room once their age beyond four hours pays for the eviction and the room', () => {
+    expect([286, 287].map((age) => isReplacing(planOf(halfFull(age), ON)))).toEqual([false, true]);
+  });
+
+  it('leaves free room that costs more than the node that it would save', () => {
+    const given = (hourlyPrice) => [
+      small({ nodes: 1, max: 1 }),
+      pod('app', { on: 'small-0', cpu: '3', age: 9000 }),
+      group('dear', { cpu: '6', min: 1, max: 1, hourlyPrice, nodes: 1 }),
+      pod('other', { on: 'dear-0', cpu: '3', age: 9000 }),
     ];
-    const { plan, memory } = decide(given, ON);
-    const isReplacing = ({ nodes }) => nodes.some(({ reason }) => reason === 'Replacing');
-    expect([plan, planOf(given, ON, later(memory, 60))].map(isReplacing)).toEqual([false, true]);
+    expect([0.5, 0.6].map((price) => isReplacing(planOf(given(price), ON)))).toEqual([true, false]);
+  });
+
+  it('does not count on the room of a node that may soon be empty', () => {
+    const given = (age) => [
+      small({ nodes: 1, max: 1 }),
+      pod('app', { on: 'small-0', cpu: '2500m', age: 9000 }),
+      group('home', { cpu: '8', max: 1, hourlyPrice: 0.2, nodes: 1 }),
+      pod('other', { on: 'home-0', cpu: '5', age }),
+    ];
+    expect([239, 240].map((age) => isReplacing(planOf(given(age), ON)))).toEqual([false, true]);
   });
 
   describe('while the workload falls', () => {
-    const halves = [
-      small({ nodes: 2, max: 2 }),
-      pod('app', { on: 'small-0', cpu: '2' }),
-      pod('other', { on: 'small-1', cpu: '2' }),
-    ];
+    const halves = halfFull(120);
     const extra = (count) => pods(count, 'extra', { on: 'small-0', cpu: '100m' });
     const replaced = ({ nodes }) => nodes.filter(({ reason }) => reason === 'Replacing').length;
     /** The plan for `last`, after a run on each earlier cluster at its minute. */
@@ -350,16 +372,42 @@ describe('consolidation', () => {
     });
   });
 
-  it('remembers the move of a controller’s only pod for twice as long', () => {
-    const leaving = [
-      group('old', { nodes: [{ taints: [unneededFor(20)] }] }),
-      pod('app', { on: 'old-0' }),
-      group('home', { min: 1, nodes: 1 }),
-    ];
-    const { moves } = decide(leaving, ON).memory;
-    const isRemembered = (days) =>
-      decide(web(1), ON, later({ ...blankMemory(), moves }, days * 24 * 60)).memory.moves !== undefined;
-    expect([8, 9].map(isRemembered)).toEqual([true, false]);
+  describe('a controller’s only pod that was moved', () => {
+    function afterMove(age, memory = blankMemory()) {
+      const leaving = [
+        group('old', { nodes: [{ taints: [unneededFor(20)] }] }),
+        pod('app', { on: 'old-0', age }),
+        group('home', { min: 1, nodes: 1 }),
+      ];
+      return { ...blankMemory(), moves: decide(leaving, ON, { memory }).memory.moves };
+    }
+    /** Whether a node at this price is bought for its successor, which was made some minutes after the move. */
+    const buysFor = (memory, { made = 1, price = 0.4, minute = 90 }) =>
+      buys([big({ age: -made }), idleBig(price)], ON, later(memory, minute));
+
+    it('is remembered for twice as long', () => {
+      const isRemembered = (days) =>
+        decide(web(1), ON, later(afterMove(300), days * 24 * 60)).memory.moves !== undefined;
+      expect([8, 9].map(isRemembered)).toEqual([true, false]);
+    });
+
+    // An eviction costs 0.4. After 90 minutes the move counts 0.98, which makes that 1.17, or 176 minutes of the saving.
+    it('keeps its age, and costs three times as much to evict', () => {
+      expect([85, 87].map((age) => buysFor(afterMove(age), {}))).toEqual([false, true]);
+    });
+
+    it('keeps its age through a second move', () => {
+      const price = 0.2;
+      const once = afterMove(3000);
+      expect([afterMove(0, afterMove(0)), afterMove(0, once)].map((memory) => buysFor(memory, { price }))).toEqual([
+        false,
+        true,
+      ]);
+    });
+
+    it('does not pass its age on to a pod that came over an hour later', () => {
+      expect([60, 61].map((made) => buysFor(afterMove(3000), { made, minute: 100 }))).toEqual([true, false]);
+    });
   });
 
   it('remembers moves only while it is on, and forgets them in some days', () => {

@@ -78,6 +78,36 @@ describe('the drain of a due node', () => {
   });
 });
 
+describe('a consolidation whose pods find room in one order only', () => {
+  const ON = { consolidate: true };
+  const cluster = (node, bought, idle = 0) => [
+    group('old', { nodes: [node], max: 1, hourlyPrice: 1 }),
+    pods('small', 2, '1'),
+    pods('large', 1, '1500m'),
+    pods('idle', idle, '0'),
+    group('a', { cpu: '2', max: 2, hourlyPrice: 0.1, nodes: repeat(bought, () => ({ age: -1 })) }),
+  ];
+
+  it('moves the large pod first, and the others once it has its node', () => {
+    const begun = decide(cluster({}, 0), ON);
+    expect(actionsOf(begun.plan)).toEqual({ grow: { a: 2 } });
+    const at = (minutes, { memory }) => ({ memory, now: NOW + minutes * MINUTE });
+    const first = decide(cluster({}, 2), ON, at(3, begun));
+    const draining = { taints: [drainingFor(-3)] };
+    const again = planOf(cluster(draining, 2), ON, at(4, first));
+    const moved = cluster(draining, 2).with(2, pods('large', 1, '1500m', { on: 'a-0', age: -4 }));
+    expect([first.plan, again, planOf(moved, ON, at(5, first))].map(evicted)).toEqual([
+      ['large-0'],
+      ['large-0'],
+      ['small-0', 'small-1'],
+    ]);
+  });
+
+  it('is made for a node of eight pods at most', () => {
+    expect([5, 6].map((idle) => planOf(cluster({}, 0, idle), ON).grow.length)).toEqual([1, 0]);
+  });
+});
+
 describe('the purchase for a due node', () => {
   const grown = (max, ...given) =>
     actionsOf(

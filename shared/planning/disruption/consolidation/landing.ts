@@ -1,5 +1,6 @@
 // The scheduler puts a pod on the emptiest node. That is often one that would soon be empty, and the pod then keeps it.
 
+import type { Pod } from '../../../model/pod.ts';
 import { podsToEvict } from '../../simulation/occupants.ts';
 import { type Member, workingMembers } from '../../state/fleet.ts';
 import { roundedMoney } from '../../state/prices.ts';
@@ -10,7 +11,7 @@ import type { RemovalScope } from '../removal-simulation.ts';
 import { survivesSpreading } from '../spreading.ts';
 import { unneededSince, type Wait } from '../waits.ts';
 import { horizonOf } from './history.ts';
-import { movesOf } from './moves.ts';
+import { movesOf, runsSince } from './moves.ts';
 import { expectedStay, priceOf } from './payback.ts';
 
 /** A smaller share of the pods is soon moved on by an ordinary scale-down, and most of the saving is left. */
@@ -18,17 +19,31 @@ const TOO_MANY = 0.25;
 /** Spreading sorts all nodes, which no step counts. */
 const STEPS_PER_NODE = 40;
 
-/** The nodes that take moved pods and could go otherwise, as none of their own pods is likely to stay as long. */
+/** Returns a test of whether a node could soon go, as none of its own pods is likely to stay as long as the leaving ones. */
+function fleetingBeside(leaving: readonly Member[], scope: RemovalScope): (member: Member) => boolean {
+  const since = scope.now - Math.min(expectedStay(leaving, scope), horizonOf(scope.settings));
+  const endsSooner = (pod: Pod): boolean => isOfJob(pod) || (pod.createdAt > since && runsSince(pod, scope) > since);
+  return (member) =>
+    podsToEvict(member, scope).every(endsSooner) &&
+    !member.group.blockers.drain &&
+    nodeBlockers(member, scope).length === 0 &&
+    scope.lifecycle.minimums.allows([member]);
+}
+
+/** The homes that will stay whether or not they get the pods of these nodes. */
+export function lastingHomes(leaving: readonly Member[], homes: readonly string[], scope: RemovalScope): string[] {
+  const fleeting = workingMembers(scope.fleet).filter(fleetingBeside(leaving, scope));
+  const names = new Set(fleeting.map(({ node }) => node.name));
+  return homes.filter((name) => !names.has(name));
+}
+
+/** The nodes that take moved pods, and could all go otherwise. */
 function fleetingHomes(leaving: readonly Member[], moves: readonly Move[], scope: RemovalScope): Member[] {
-  const { fleet, lifecycle, settings, now } = scope;
-  const since = now - Math.min(expectedStay(leaving, scope), horizonOf(settings));
   const takers = new Set(moves.map(({ to }) => to.spec.name));
+  const isFleeting = fleetingBeside(leaving, scope);
   const homes: Member[] = [];
-  for (const member of workingMembers(fleet).filter(({ node }) => takers.has(node.name))) {
-    const mayGo = !member.group.blockers.drain && nodeBlockers(member, scope).length === 0;
-    const willEmpty = podsToEvict(member, scope).every((pod) => isOfJob(pod) || pod.createdAt > since);
-    if (mayGo && willEmpty && lifecycle.minimums.allows([...homes, member])) homes.push(member);
-  }
+  for (const member of workingMembers(scope.fleet).filter(({ node }) => takers.has(node.name)))
+    if (isFleeting(member) && scope.lifecycle.minimums.allows([...homes, member])) homes.push(member);
   return homes;
 }
 

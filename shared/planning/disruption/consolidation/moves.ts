@@ -2,7 +2,7 @@ import { hash } from 'node:crypto';
 import type { Memory } from '../../../model/memory.ts';
 import { hasMark } from '../../../model/node.ts';
 import type { Pod } from '../../../model/pod.ts';
-import { DAY, type Instant } from '../../../model/time.ts';
+import { DAY, HOUR, type Instant } from '../../../model/time.ts';
 import { podsToEvict } from '../../simulation/occupants.ts';
 import type { SimulationScope } from '../../simulation/simulation.ts';
 import type { Member, PlanContext } from '../../state/fleet.ts';
@@ -15,9 +15,11 @@ import { horizonOf } from './history.ts';
 const HALF_LIFE = DAY;
 /** Replicas come and go with their moves. A controller's only pod is the same one, however long ago it was moved. */
 const LONE_HALF_LIFE = 2 * DAY;
+/** A pod that is made later than this after a drain began was not made for it. */
+const SUCCESSOR_WITHIN = HOUR;
 const OFTEN = 3;
 const FORGOTTEN_BELOW = 0.05;
-/** About 50 kB of the memory. */
+/** About 90 kB of the memory. */
 const MOST_REMEMBERED = 1000;
 
 type Moves = NonNullable<Memory['moves']>;
@@ -29,6 +31,18 @@ const faded = (entry: Moves[string] | undefined, now: Instant): number =>
 
 /** How often the pod has been moved lately. No pod names its predecessor, so this is its controller's average. */
 export const movesOf = (pod: Pod, { memory, now }: PlanContext): number => faded(memory.moves?.[keyOf(pod)], now);
+
+/** How many evictions one of this pod counts as. A lone pod keeps its age when it moves, so nothing else holds it back. */
+export function evictionWeightOf(pod: Pod, { memory, now }: PlanContext): number {
+  const entry = memory.moves?.[keyOf(pod)];
+  return (entry?.isLone ? 3 : 2) ** faded(entry, now);
+}
+
+/** A move says nothing of how long the work will last, so a lone pod is as old as the one whose place it took. */
+export function runsSince(pod: Pod, { memory }: PlanContext): Instant {
+  const { at = 0, since = pod.createdAt } = memory.moves?.[keyOf(pod)] ?? {};
+  return pod.createdAt <= at + SUCCESSOR_WITHIN ? Math.min(since, pod.createdAt) : pod.createdAt;
+}
 
 /**
  * A plain scale-down weighs no evictions. It can pass a pod from one Job's node to the next, as each Job ends. So a pod
@@ -59,7 +73,8 @@ export function rememberMoves(scope: RemovalScope): Moves | undefined {
   for (const pod of moved) {
     const sharers = replicas?.get(controllerKey(pod)) ?? 1;
     const perPod = faded(moves[keyOf(pod)], now) + 1 / sharers;
-    moves[keyOf(pod)] = { perPod: Number(perPod.toPrecision(6)), at: now, ...(sharers === 1 && { isLone: true }) };
+    const ofLone = sharers === 1 && { isLone: true, since: runsSince(pod, scope) };
+    moves[keyOf(pod)] = { perPod: Number(perPod.toPrecision(6)), at: now, ...ofLone };
   }
   const kept = Object.entries(moves)
     .filter(([, entry]) => faded(entry, now) >= FORGOTTEN_BELOW || now < entry.at + HALF_LIFE)

@@ -3,6 +3,7 @@ import { roundedMoney } from '../../state/prices.ts';
 import type { Candidate } from '../candidates.ts';
 import type { ReplacementScope } from '../replacement-simulation.ts';
 import type { ConsolidationHistory } from './history.ts';
+import { lastingHomes } from './landing.ts';
 import { mergesAmong } from './merges.ts';
 import { budgetFor, netSaving } from './payback.ts';
 import { PriceBound } from './price-bound.ts';
@@ -75,9 +76,11 @@ export function bestConsolidation(
     .values()
     .filter((trial) => !best || likelyGain(trial, best.isPreferred ? Number.POSITIVE_INFINITY : best.net) !== undefined)
     .take(history.isSteady ? MOST_SIMULATIONS : MOST_WHILE_CHANGING);
+  const homesFor = (nodes: readonly Member[]): readonly string[] =>
+    history.isRoomSpare || swaps.mayBePromoted(nodes) ? staying : lastingHomes(nodes, staying, scope);
   const tooTight = [
     ...mergesAmong(members, bound.offerings, history, scope).map((nodes) => attempt(nodes, [])),
-    ...trials.map(({ nodes, usesRoom }) => attempt(nodes, usesRoom ? staying : [])),
+    ...trials.map(({ nodes, usesRoom }) => attempt(nodes, usesRoom ? homesFor(nodes) : [])),
   ].filter((each) => each !== undefined);
   for (const { nodes, homes } of tooTight.filter(isBetter).sort(bestFirst).slice(0, MOST_REPEATED))
     for (const margin of MARGINS) if (!attempt(nodes, homes, margin)) break;

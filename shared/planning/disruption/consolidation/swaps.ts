@@ -1,19 +1,24 @@
 // What it would take to replace one set of nodes, and whether that holds once the scheduler places the pods.
 
+import { sumResources } from '../../../model/quantity.ts';
+import { sumOf } from '../../../model/sum.ts';
 import { priceOfGrowth, withinPrice } from '../../provision/growth.ts';
 import type { Pool } from '../../provision/pools.ts';
 import { podsToEvict } from '../../simulation/occupants.ts';
 import type { Member } from '../../state/fleet.ts';
 import { roundedMoney } from '../../state/prices.ts';
 import {
+  holdsWhenPaced,
   holdsWhenSpread,
   type ReplacementScope,
   type Simulated,
   simulateReplacement,
 } from '../replacement-simulation.ts';
+import type { Trial } from '../spreading.ts';
 import type { ConsolidationHistory } from './history.ts';
 import { landsWell } from './landing.ts';
 import { budgetFor, type Offer, priceOf } from './payback.ts';
+import { shareOf } from './price-bound.ts';
 
 export interface Swap extends Simulated, Offer {
   /** The priority list likes the new nodes better. */
@@ -24,9 +29,19 @@ export interface Swap extends Simulated, Offer {
   readonly margin?: number;
 }
 
+/** A paced drain takes a run for each kind of pod. */
+const MOST_PACED = 8;
+
 /** Only the offerings within the budget, as a pool's hundreds of others make a simulation slow. */
 const affordable = (pools: readonly Pool[], budget: number): Pool[] =>
   pools.map((pool) => ({ ...pool, offerings: pool.offerings.filter(({ hourlyPrice = 0 }) => hourlyPrice <= budget) }));
+
+/** Each node's price, for the share of it that the moved pods take. */
+const priceOfRoom = ({ reserved }: Simulated, { fleet }: ReplacementScope): number =>
+  sumOf(fleet.nodes, ({ node, hourlyPrice = 0 }) => {
+    const requests = reserved?.get(node.name)?.map(({ spec }) => spec.requests);
+    return requests ? hourlyPrice * shareOf(node.allocatable, sumResources(requests)) : 0;
+  });
 
 export class Swaps {
   readonly #staying: readonly string[];
@@ -64,14 +79,24 @@ export class Swaps {
     const isPreferred = promotions.length > 0 && promotions.every((step) => step > 0);
     // Whichever offerings the cloud picks, most of the saving is left.
     const launches = withinPrice(simulated.launches, Math.max(0, saving / price / 4) || 0);
-    return history.allows(saving) ? { ...simulated, launches, nodes, saving, isPreferred, homes, margin } : undefined;
+    if (!history.allows(saving)) return undefined;
+    return {
+      ...simulated,
+      launches,
+      nodes,
+      saving,
+      roomPrice: priceOfRoom(simulated, scope),
+      isPreferred,
+      homes,
+      margin,
+    };
   }
 
   /** Whether its pods find nodes when they are spread out. On a busy cluster, those that go to free room must land well. */
   holds(swap: Swap): boolean {
-    const { nodes, launches, usesRoom, isPreferred } = swap;
+    const { nodes, usesRoom, isPreferred } = swap;
     if (!usesRoom || isPreferred || this.#history.isRoomSpare) return this.#fits(swap);
-    return holdsWhenSpread(nodes, launches, this.#scope, (moves) => landsWell(nodes, moves, this.#scope));
+    return this.#fits(swap, (moves) => landsWell(nodes, moves, this.#scope));
   }
 
   /**
@@ -97,8 +122,11 @@ export class Swaps {
       .find((fewer) => fewer && fewer.saving >= swap.saving && this.#fits(fewer));
   }
 
-  #fits({ nodes, launches }: Swap): boolean {
-    return holdsWhenSpread(nodes, launches, this.#scope);
+  #fits({ nodes, launches }: Swap, accepts?: Trial['accepts']): boolean {
+    const scope = this.#scope;
+    const trial: Trial = { leaving: nodes, launches, pileLimit: 'NoLarger', accepts };
+    const mayBePaced = nodes.length === 1 && nodes.every((member) => podsToEvict(member, scope).length <= MOST_PACED);
+    return holdsWhenSpread(trial, scope) || (mayBePaced && holdsWhenPaced(trial, scope));
   }
 
   #rankAmong(nodes: readonly Member[]): number {
