@@ -42,17 +42,20 @@ describe('consolidation', () => {
     expect([targets(world), refused.size, world.meter()]).toMatchObject([[0, 4], 0, { evictions: 12, launches: 4 }]);
   });
 
-  it('buys roomier nodes for pods that would fit the cheapest only if the scheduler packed them', async () => {
+  it.each([
+    ['moves a few of them in order', 4, [0, 2, 0]],
+    ['buys a roomier node for more than eight', 8, [0, 0, 1]],
+  ])('of pods that fit the cheapest nodes only when packed %s', async (_, small, sizes) => {
     const groups = [
       { name: 'dear', size: 1, hourlyPrice: 1, allocatable: { cpu: 8000 } },
       { name: 'cheap', hourlyPrice: 0.2 },
       { name: 'roomy', hourlyPrice: 0.45, allocatable: { cpu: 9000 } },
     ];
-    const apps = [app('a-small', 4, 1000), app('b-large', 1, 4000)];
+    const apps = [app('a-small', small, 4000 / small), app('b-large', 1, 4000)];
     const { world, runFor } = await simulate({ groups, apps }, ON);
     const refused = refusedIn(world);
     await runFor(20 * MINUTE);
-    expect([targets(world), refused.size]).toEqual([[0, 0, 1], 0]);
+    expect([targets(world), refused.size]).toEqual([sizes, 0]);
   });
 
   it('evicts the largest pod first, while the gaps are still whole', async () => {

@@ -20,7 +20,7 @@ export const SHRINKING_SETTINGS = {
   'scale-down-delay-after-add': setting(
     duration,
     '10m',
-    'How long scale-down waits after a scale-up. For an empty node of a pool, the time counts from that node’s start. With `consolidate`, a very large empty node does not wait, unless you change this.',
+    'How long scale-down waits after a scale-up. For an empty node of a pool, the time counts from that node’s start. With `consolidate`, a very large empty node may go sooner, unless you change this setting.',
   ),
   'scale-down-delay-after-delete': setting(duration, '0s', 'How long scale-down waits after a node was deleted.'),
   'scale-down-delay-after-failure': setting(duration, '3m', 'How long scale-down waits after a removal failed.'),

@@ -1,6 +1,6 @@
 import { MOST_SIMULATED_PODS } from '../../model/limits.ts';
 import { type Pod, pendingAgain } from '../../model/pod.ts';
-import { needsEviction, podsOf } from '../simulation/occupants.ts';
+import { needsEviction, type needsRoom, podsOf } from '../simulation/occupants.ts';
 import { isExpendable, type SimulationScope } from '../simulation/simulation.ts';
 import type { FleetGroup, FleetNode } from '../state/fleet.ts';
 import type { Gang } from './gangs.ts';
@@ -36,14 +36,18 @@ export interface SizeRequest {
 }
 
 /** The node's pods as their controllers will make them again, whether Davit evicts them or they end with the VM. */
-export const recreatedPods = (member: FleetNode, scope: SimulationScope): Pod[] =>
+export const recreatedPods = (
+  member: FleetNode,
+  scope: SimulationScope,
+  counts: typeof needsRoom = needsEviction,
+): Pod[] =>
   podsOf(member, scope)
-    .filter((pod) => needsEviction(pod) && pod.controller)
+    .filter((pod) => counts(pod, scope.now) && pod.controller)
     .map((pod) => ({ ...pendingAgain(pod), createdAt: 0 }));
 
 /** Those of them that count when room is sought. */
-export const podsToMove = (member: FleetNode, scope: SimulationScope): Pod[] =>
-  recreatedPods(member, scope).filter((pod) => !isExpendable(pod, scope));
+export const podsToMove = (member: FleetNode, scope: SimulationScope, counts?: typeof needsRoom): Pod[] =>
+  recreatedPods(member, scope, counts).filter((pod) => !isExpendable(pod, scope));
 
 /** All their pods. On 50,000 pods, `flatMap` takes many times as long. */
 export const podsIn = (lists: readonly { pods: readonly Pod[] }[]): Pod[] => {

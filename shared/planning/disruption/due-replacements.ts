@@ -13,8 +13,9 @@ import { isGoing } from './lifecycle.ts';
 import { budgetBlocker } from './pod-rules.ts';
 import type { RemovalScope } from './removal-simulation.ts';
 import {
-  holdsWhenPaced,
   holdsWhenSpread,
+  needDomains,
+  pacedOrder,
   type ReplacementScope,
   type Simulated,
   simulateReplacement,
@@ -60,22 +61,18 @@ function simulateTogether(members: readonly Member[], homes: readonly string[], 
   const thrifty = simulateWith(lacking, members, { homes }, scope);
   if (thrifty.shortfall || holds(thrifty)) return thrifty;
   const own = thrifty.usesRoom ? simulateWith(lacking, members, { homes: [] }, scope) : thrifty;
-  const needsDomains = members
-    .flatMap((member) => podsToEvict(member, scope))
-    .some((pod) => pod.spec.prefersApart || (pod.spec.spread.length > 0 && scope.budgets.chargedFor(pod)));
   if (own.shortfall || (own !== thrifty && holds(own))) return own;
-  if (members.length === 1 && !needsDomains && holdsWhenPaced({ leaving: members, launches: own.launches }, scope))
-    return own;
+  if (pacedOrder({ leaving: members, launches: own.launches }, scope)) return own;
   const roomy = simulateWith(lacking, members, { homes: [], margin: MARGIN }, scope);
   if (!roomy.shortfall && holds(roomy)) return roomy;
-  if (!needsDomains && members.length > 1) return own;
+  if (members.length > 1 && !needDomains(members, scope)) return own;
   // The cheapest nodes would pile replicas up, stall the drain or strand a pod. A like node for each old one does not.
   const alike = [...Map.groupBy(members, ({ group }) => group)].map(([group, { length }]): [FleetGroup, number] => [
     group,
     length,
   ]);
   const like = simulateWith(alike, members, { homes: [] }, scope);
-  return needsDomains || (!like.shortfall && holds(like)) ? like : own;
+  return needDomains(members, scope) || (!like.shortfall && holds(like)) ? like : own;
 }
 
 /** What failed lately comes last. Otherwise every try might go to it. */

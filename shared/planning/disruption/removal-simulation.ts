@@ -4,7 +4,7 @@ import { isReleased } from '../../model/surge.ts';
 import type { StepBudget } from '../../scheduling/meter.ts';
 import type { Host, HostPool, PodClass } from '../../scheduling/types.ts';
 import type { Provision } from '../provision/provision.ts';
-import { isEmpty, matters, needsEviction, podsToEvict } from '../simulation/occupants.ts';
+import { isEmpty, needsRoom, podsToEvict } from '../simulation/occupants.ts';
 import { hostsNamed, isExpendable } from '../simulation/simulation.ts';
 import type { FleetNode, Member } from '../state/fleet.ts';
 import type { NodeBlocker } from './blockers.ts';
@@ -182,11 +182,7 @@ export class RemovalSimulation {
   /** Returns a pod that found no node, if one did not. The later a class is in `first`, the sooner its pods are placed. */
   #movePodsOf(host: Host, moves: Move[], pileLimit?: PileLimit, first: readonly PodClass[] = []): Pod | undefined {
     const { simulation, now } = this.#scope;
-    // A StatefulSet makes a pod again only once the pod has gone, so until then nothing else claims the room.
-    const mustMove = (pod: Pod): boolean =>
-      (needsEviction(pod) || (pod.controller?.kind === 'StatefulSet' && matters(pod, now))) &&
-      !isExpendable(pod, this.#scope) &&
-      !isReleased(pod);
+    const mustMove = (pod: Pod): boolean => needsRoom(pod, now) && !isExpendable(pod, this.#scope) && !isReleased(pod);
     const own = simulation.podsOn.get(host.spec.name)?.filter(mustMove) ?? [];
     simulation.layout.removeHost(host);
     const surging = keepSurgingPods(host, this.#scope);

@@ -5,12 +5,13 @@ import { podsToMove, type Request, type SizeRequest } from '../demand/requests.t
 import type { Growth } from '../provision/growth.ts';
 import { avoiding } from '../provision/pools.ts';
 import { type Provision, provision } from '../provision/provision.ts';
+import { podsToEvict } from '../simulation/occupants.ts';
 import { hostsNamed } from '../simulation/simulation.ts';
 import type { Member } from '../state/fleet.ts';
 import { wasInterruptedLately } from '../state/notices.ts';
 import type { Shortfall } from './blockers.ts';
 import type { RemovalScope } from './removal-simulation.ts';
-import { safeOrder, survivesSpreading, type Trial } from './spreading.ts';
+import { type Order, safeOrder, survivesSpreading, type Trial } from './spreading.ts';
 import { keepSurgingPods } from './surge-room.ts';
 
 /** One run simulates many replacements, each of a few nodes. */
@@ -25,6 +26,7 @@ export interface Simulated {
   readonly launches: readonly Growth[];
   /** Some pods go to nodes that are there. */
   readonly usesRoom?: boolean;
+  /** Those pods, by node. */
   readonly reserved?: Provision['reserved'];
   /** Why a pod would be left without a node, if one would. */
   readonly shortfall?: Shortfall;
@@ -87,9 +89,16 @@ export function simulateReplacement(nodes: readonly Member[], terms: Terms, scop
   return { launches, usesRoom: placements.some(({ kind }) => kind === 'existing'), reserved, shortfall };
 }
 
+export const needDomains = (nodes: readonly Member[], scope: ReplacementScope): boolean =>
+  nodes
+    .flatMap((member) => podsToEvict(member, scope))
+    .some((pod) => pod.spec.prefersApart || (pod.spec.spread.length > 0 && scope.budgets.chargedFor(pod)));
+
 export const holdsWhenSpread = (trial: Trial, scope: ReplacementScope): boolean =>
   scope.steps.spreading.run(() => survivesSpreading(trial, scope)) ?? false;
 
-/** Whether the pods find room if their drain is paced. */
-export const holdsWhenPaced = (trial: Trial, scope: ReplacementScope): boolean =>
-  scope.steps.spreading.run(() => safeOrder(trial, scope)) !== undefined;
+/** The order in which one node's pods find room if its drain is paced. Pacing does nothing to keep replicas apart. */
+export function pacedOrder(trial: Trial, scope: ReplacementScope): Order | 'Any' | undefined {
+  if (trial.leaving.length > 1 || needDomains(trial.leaving, scope)) return undefined;
+  return scope.steps.spreading.run(() => safeOrder(trial, scope));
+}

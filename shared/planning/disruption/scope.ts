@@ -35,7 +35,7 @@ export interface DisruptionScope extends SimulationScope {
   /** A list that failed, and that might have kept any node. */
   readonly failedList?: Undecodable;
   readonly undecodableBudgets: ReadonlyMap<string | undefined, readonly Undecodable[]>;
-  /** Pods per controller, by `controllerKey`. Empty unless `min-replica-count` is set. */
+  /** Pods per controller, by `controllerKey`. Empty unless `min-replica-count` or `consolidate` is set. */
   readonly replicas: ReadonlyMap<string, number>;
   /** Set while too many nodes are NotReady. */
   readonly unhealthy?: NodeBlocker;
@@ -50,7 +50,7 @@ export interface DisruptionScope extends SimulationScope {
 export const controllerKey = ({ namespace, controller }: Pod): string =>
   `${namespace}/${controller?.kind}/${controller?.name}`;
 
-export function replicasOn({ podsOn, pendingPods }: Simulation): Map<string, number> {
+function replicasOn({ podsOn, pendingPods }: Simulation): Map<string, number> {
   const live = [...podsOn.values(), pendingPods].flat().filter((pod) => pod.deletionDeadline === undefined);
   return new Map([...Map.groupBy(live, controllerKey)].map(([key, pods]) => [key, pods.length]));
 }
@@ -99,7 +99,7 @@ export function scopeOf(context: PlanContext): DisruptionScope {
         name === WHOLE_LIST && (kind !== 'ProvisioningRequest' || settings['enable-provisioning-requests']),
     ),
     undecodableBudgets: Map.groupBy(undecodableBudgets, ({ namespace }) => namespace),
-    replicas: settings['min-replica-count'] > 0 ? replicasOn(simulation) : new Map(),
+    replicas: settings['min-replica-count'] > 0 || settings.consolidate ? replicasOn(simulation) : new Map(),
     unhealthy: unhealthyCluster(context),
     interruptions: standingNotices(context),
     hasTimeouts: Object.keys(memory.resting).length > 0,

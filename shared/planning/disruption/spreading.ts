@@ -7,6 +7,7 @@ import { compareText } from '../../model/text.ts';
 import type { Host, Layout } from '../../scheduling/types.ts';
 import { podsToMove } from '../demand/requests.ts';
 import type { Growth } from '../provision/growth.ts';
+import { needsRoom } from '../simulation/occupants.ts';
 import { hostsNamed } from '../simulation/simulation.ts';
 import { TemplateNodes } from '../simulation/template-nodes.ts';
 import { addedNode, type Member } from '../state/fleet.ts';
@@ -25,7 +26,7 @@ const loadOf = ({ requested, spec: { allocatable } }: Host): number =>
 
 export type Order = (pods: readonly Pod[]) => Pod[];
 
-const asEvicted: Order = (pods) => pods.toSorted(largestFirst);
+export const asEvicted: Order = (pods) => pods.toSorted(largestFirst);
 /** Small pods take a little of every node before the large ones come, and pods of one size swap their turns. */
 const backwards: Order = (pods) => asEvicted(pods).reverse();
 
@@ -33,7 +34,7 @@ const ORDERS = [asEvicted, backwards];
 
 /** A pod that a drain has released already has its successor. */
 export const podsToSpread = (member: Member, scope: DisruptionScope): Pod[] =>
-  podsToMove(member, scope).filter((pod) => !(isReleased(pod) && hasMark(member.node, 'draining')));
+  podsToMove(member, scope, needsRoom).filter((pod) => !(isReleased(pod) && hasMark(member.node, 'draining')));
 
 /** The node with the largest pod goes first, while the new nodes are still empty. */
 export function drainOrder(scope: DisruptionScope): (a: Member, b: Member) => number {
@@ -91,7 +92,7 @@ function fitSpread(
   const bestFirst = (a: Host, b: Host): number =>
     Number(shunned.has(a.spec.name)) - Number(shunned.has(b.spec.name)) || loadOf(a) - loadOf(b);
   const classes = [
-    ...new Set(leaving.flatMap((member) => podsToMove(member, scope)).map((pod) => layout.classOf(pod))),
+    ...new Set(leaving.flatMap((member) => podsToMove(member, scope, needsRoom)).map((pod) => layout.classOf(pod))),
   ];
   const open = homes
     .toSorted(bestFirst)

@@ -11,17 +11,14 @@ export type Wait = NodeBlocker & { readonly until: Instant };
 
 const NEVER: Instant = Number.NEGATIVE_INFINITY;
 
-/** Multiples of the price of the smallest size. */
-const LARGE_ABOVE = 2;
-const VERY_LARGE_FROM = 8;
 const USUAL_DELAY_AFTER_ADD = SETTINGS['scale-down-delay-after-add'].schema.parse(undefined);
 
-/** Its price as a multiple of the cheapest node that a group may add, with GPUs if it has them. NaN without a price. */
-function relativePrice({ node, hourlyPrice = Number.NaN }: Member, { groups }: Fleet): number {
-  const prices = groups
-    .filter(({ template, blockers }) => !blockers.grow && template && gpusOf(template) > 0 === gpusOf(node) > 0)
-    .map((group) => group.hourlyPrice ?? hourlyPrice);
-  return hourlyPrice / Math.min(hourlyPrice, ...prices);
+/** Whether a group that may grow has nodes at under this share of its price, with GPUs if it has them. */
+function hasSmallerSize({ node, hourlyPrice = 0 }: Member, share: number, { groups }: Fleet): boolean {
+  return groups.some(
+    ({ hourlyPrice: price = hourlyPrice, template, blockers }) =>
+      price < share * hourlyPrice && !blockers.grow && template && gpusOf(template) > 0 === gpusOf(node) > 0,
+  );
 }
 
 const hasOwnUnneededTime = ({ options }: NodeGroup): boolean =>
@@ -37,21 +34,30 @@ export function emptyWaitOf(member: Member, fleet: Fleet): 'AsSet' | 'Shorter' |
     return 'AsSet';
   if (cloud.isPool) return 'Shorter';
   if (hasOwnUnneededTime(cloud)) return 'AsSet';
-  return relativePrice(member, fleet) > LARGE_ABOVE ? 'Shorter' : 'MayBeLonger';
+  return hasSmallerSize(member, 1 / 2, fleet) ? 'Shorter' : 'MayBeLonger';
 }
 
 /**
- * A busy cluster is always scaling up somewhere, and a very large empty node would fill with small pods meanwhile.
- * The delay holds if the user has changed it, or has Davit add nodes ahead of their pods.
+ * Returns when the delay after growth begins for an empty node, if not with the last growth. A pool launches for every pod
+ * that fits nowhere, which says nothing of the need for an empty node. A very large node would fill with small pods while
+ * it waited, so it waits only for pods that it may have been bought for.
  */
-function skipsDelayAfterAdd(empty: Member, { fleet, settings }: PlanContext): boolean {
+function ownDelayStarts({ fleet, settings, snapshot }: PlanContext): (empty: Member) => Instant | undefined {
+  const isDelayChosen = settings['scale-down-delay-after-add'] !== USUAL_DELAY_AFTER_ADD;
   const growsAhead = settings['extra-nodes-per-growth'] > 0 || settings.schedules.some(({ sleep }) => sleep);
-  return (
-    settings['scale-down-delay-after-add'] === USUAL_DELAY_AFTER_ADD &&
-    !growsAhead &&
-    emptyWaitOf(empty, fleet) === 'Shorter' &&
-    relativePrice(empty, fleet) >= VERY_LARGE_FROM
+  const pendingSince = snapshot.pendingPods.reduce(
+    (first, pod) => Math.min(first, pod.createdAt),
+    Number.POSITIVE_INFINITY,
   );
+  return (empty) => {
+    const { node, group } = empty;
+    if (group.cloud.isPool) return node.createdAt;
+    if (isDelayChosen || emptyWaitOf(empty, fleet) !== 'Shorter' || !hasSmallerSize(empty, 1 / 8, fleet))
+      return undefined;
+    // A VM that was parked keeps its Node.
+    const start = Math.max(node.createdAt, node.readyChangedAt);
+    return growsAhead || pendingSince <= start ? start : NEVER;
+  };
 }
 
 /** A node without the mark, or with one from the future, begins to wait now. */
@@ -86,10 +92,6 @@ export const longest = (waits: readonly Wait[]): Wait =>
 /** The longest delay after growth, deletion or failure that applies in a group, or to an empty node of it. */
 export type CoolDownOf = (group: FleetGroup, empty?: Member) => Wait;
 
-/**
- * A pool launches for every pod that fits nowhere, often for minutes only, and that says nothing of the need for an empty
- * node. So in a pool the delay after growth runs from the empty node's own start.
- */
 export function coolDowns(context: PlanContext, growing: ReadonlySet<string>): CoolDownOf {
   const { settings, memory, fleet, now } = context;
   const lost: Wait = {
@@ -117,8 +119,9 @@ export function coolDowns(context: PlanContext, growing: ReadonlySet<string>): C
     return () => shared;
   };
   const [all, butGrowth] = [applying((group) => [...afterGrowth(group), ...afterOthers(group)]), applying(afterOthers)];
+  const ownStartOf = ownDelayStarts(context);
   return (group, empty) => {
-    if (empty && group.cloud.isPool) return longest([butGrowth(group), delay(group, 'add', empty.node.createdAt)]);
-    return empty && skipsDelayAfterAdd(empty, context) ? butGrowth(group) : all(group);
+    const start = empty && ownStartOf(empty);
+    return start === undefined ? all(group) : longest([butGrowth(group), delay(group, 'add', start)]);
   };
 }

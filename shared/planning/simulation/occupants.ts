@@ -14,6 +14,10 @@ export const matters = (pod: Pod, now: Instant): boolean => mustMove(pod) && !is
 
 export const needsEviction = (pod: Pod): boolean => mustMove(pod) && pod.deletionDeadline === undefined;
 
+/** A StatefulSet makes a pod again only once the pod has gone, so until then nothing else claims the room. */
+export const needsRoom = (pod: Pod, now: Instant): boolean =>
+  needsEviction(pod) || (pod.controller?.kind === 'StatefulSet' && matters(pod, now));
+
 export const podsOf = ({ node }: FleetNode, { simulation }: SimulationScope): readonly Pod[] =>
   simulation.podsOn.get(node.name) ?? [];
 

@@ -244,14 +244,63 @@ describe('consolidation', () => {
     expect([0.5, 0.6].map((price) => isReplacing(planOf(given(price), ON)))).toEqual([true, false]);
   });
 
+  // Packed, the pod would go to the fuller node, whose room costs more than is saved. The scheduler picks the emptier.
   it('does not count on the room of a node that may soon be empty', () => {
     const given = (age) => [
       small({ nodes: 1, max: 1 }),
       pod('app', { on: 'small-0', cpu: '2500m', age: 9000 }),
-      group('home', { cpu: '8', max: 1, hourlyPrice: 0.2, nodes: 1 }),
-      pod('other', { on: 'home-0', cpu: '5', age }),
+      group('dear', { cpu: '8', max: 1, hourlyPrice: 1, nodes: 1 }),
+      pod('other', { on: 'dear-0', cpu: '5500m', age }),
+      group('home', { cpu: '8', min: 1, max: 1, hourlyPrice: 0.2, nodes: 1 }),
+      pod('kept', { on: 'home-0', cpu: '3' }),
     ];
-    expect([239, 240].map((age) => isReplacing(planOf(given(age), ON)))).toEqual([false, true]);
+    expect([29, 300].map((age) => verdictOn(planOf(given(age), ON), 'small-0').reason)).toEqual([
+      'Replacing',
+      'Utilized',
+    ]);
+  });
+
+  it('finds a cheaper node although the room of such nodes promises more', () => {
+    const given = [
+      small({ nodes: 10, max: 10 }),
+      repeat(10, (at) => pod(`service${at}`, { on: `small-${at}`, cpu: '3500m', age: 9000 })),
+      group('dear', { nodes: 1, max: 1, cpu: '2', memory: '64Gi', hourlyPrice: 0.3 }),
+      pod('cache', { on: 'dear-0', cpu: '1900m', memory: '40Gi', age: 9000 }),
+      group('cheap', { cpu: '2', memory: '48Gi', hourlyPrice: 0.2 }),
+      group('burst', { nodes: 4, max: 4, cpu: '32', memory: '32Gi', hourlyPrice: 1.6 }),
+      repeat(4, (at) => pod(`young${at}`, { on: `burst-${at}`, cpu: '17', age: 10 })),
+    ];
+    expect(actionsOf(planOf(given, ON))).toEqual({ grow: { cheap: 1 } });
+  });
+
+  it('makes no move whose pods avoid such a node only if they come in one order', () => {
+    const given = (used) => [
+      group('old', { nodes: 1, max: 1, hourlyPrice: 1 }),
+      ['2500m', '1'].map((cpu, at) => pod(`app${at}`, { on: 'old-0', cpu, age: 9000 })),
+      group('home', { nodes: 1, min: 1, max: 1, cpu: '8', hourlyPrice: 0.1 }),
+      pod('kept', { on: 'home-0', cpu: '3' }),
+      group('builds', { nodes: 1, max: 1, cpu: '8', hourlyPrice: 2 }),
+      pod('build', { on: 'builds-0', cpu: used, owner: 'Job', age: 5 }),
+    ];
+    expect(['4500m', '7'].map((used) => isReplacing(planOf(given(used), ON)))).toEqual([false, true]);
+  });
+
+  it('makes no move that keeps replicas apart only if its pods come in one order', () => {
+    const term = { labelSelector: { matchLabels: { app: 'db' } }, topologyKey: 'kubernetes.io/hostname' };
+    const preferredDuringSchedulingIgnoredDuringExecution = [{ weight: 1, podAffinityTerm: term }];
+    const kept = (name, cpu, used) => [
+      group(name, { cpu, nodes: 1, min: 1, max: 1, hourlyPrice: 0.1 }),
+      pod(name, { on: `${name}-0`, cpu: used }),
+    ];
+    const given = (spec) => [
+      group('old', { nodes: 1, max: 1, hourlyPrice: 1 }),
+      pod('large', { on: 'old-0', cpu: '2' }),
+      kept('x', '4', '1500m'),
+      kept('y', '8', '4'),
+      ['old-0', 'y-0'].map((on, at) => pod(`db-${at}`, { on, cpu: '1', spec })),
+    ];
+    const apart = { affinity: { podAntiAffinity: { preferredDuringSchedulingIgnoredDuringExecution } } };
+    expect([{}, apart].map((spec) => isReplacing(steadyPlan(given(spec), ON)))).toEqual([true, false]);
   });
 
   describe('while the workload falls', () => {
@@ -385,15 +434,15 @@ describe('consolidation', () => {
     const buysFor = (memory, { made = 1, price = 0.4, minute = 90 }) =>
       buys([big({ age: -made }), idleBig(price)], ON, later(memory, minute));
 
-    it('is remembered for twice as long', () => {
+    it('is remembered for three times as long', () => {
       const isRemembered = (days) =>
         decide(web(1), ON, later(afterMove(300), days * 24 * 60)).memory.moves !== undefined;
-      expect([8, 9].map(isRemembered)).toEqual([true, false]);
+      expect([12, 13].map(isRemembered)).toEqual([true, false]);
     });
 
-    // An eviction costs 0.4. After 90 minutes the move counts 0.98, which makes that 1.17, or 176 minutes of the saving.
+    // An eviction costs 0.4. After 90 minutes the move counts 0.99, which makes that 1.18, or 177 minutes of the saving.
     it('keeps its age, and costs three times as much to evict', () => {
-      expect([85, 87].map((age) => buysFor(afterMove(age), {}))).toEqual([false, true]);
+      expect([87, 88].map((age) => buysFor(afterMove(age), {}))).toEqual([false, true]);
     });
 
     it('keeps its age through a second move', () => {
@@ -403,6 +452,21 @@ describe('consolidation', () => {
         false,
         true,
       ]);
+    });
+
+    it('does not pass its age on once it has replicas', () => {
+      const given = (replicas) => [big()[0], pods(replicas, 'app', { on: 'big-0', cpu: '3', age: -50 }), idleBig(0.4)];
+      expect([1, 2].map((replicas) => buys(given(replicas), ON, later(afterMove(9000), 81)))).toEqual([true, false]);
+    });
+
+    it('makes a lasting home of its new node', () => {
+      const given = [
+        small({ nodes: 1, max: 1 }),
+        pod('other', { on: 'small-0', cpu: '2500m', age: 9000 }),
+        group('home', { cpu: '8', max: 1, hourlyPrice: 0.2, nodes: 1 }),
+        pod('app', { on: 'home-0', cpu: '5', age: -1 }),
+      ];
+      expect([0, 9000].map((age) => isReplacing(planOf(given, ON, later(afterMove(age), 10))))).toEqual([false, true]);
     });
 
     it('does not pass its age on to a pod that came over an hour later', () => {

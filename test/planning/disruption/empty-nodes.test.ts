@@ -39,25 +39,37 @@ it.each([
 });
 
 describe('an empty node, two minutes after a scale-up', () => {
-  function outcome(price, config, stored = {}) {
+  function outcome({ price, config = ON, age = 3, pending = [], stored }) {
     const memory = { ...blankMemory(), groups: { small: { grewAt: NOW - 2 * MINUTE } }, ...stored };
-    const result = planWith([large({ hourlyPrice: price }), small()], config, { memory });
+    const nodes = [{ age, taints: [unneededFor(2)] }];
+    const result = planWith([large({ hourlyPrice: price, nodes }), small(), pending], config, { memory });
     return result.remove.length > 0 ? 'removed' : verdictOn(result, 'large-0').blockers.map(({ reason }) => reason);
   }
+  const gated = (age) => pod('gated', { cpu: '12', age, spec: { schedulingGates: [{ name: 'queue' }] } });
 
-  it('goes if it costs eight times as much as the smallest size', () => {
-    expect([outcome(1.59, ON), outcome(1.6, ON)]).toEqual([['CoolingDown'], 'removed']);
+  it('goes if it costs over eight times as much as the smallest size', () => {
+    expect([1.6, 1.61].map((price) => outcome({ price }))).toEqual([['CoolingDown'], 'removed']);
   });
 
   it.each([
     ['consolidate is off', { 'scale-down-unneeded-time': '1m' }],
     ['the user has changed the delay', { ...ON, 'scale-down-delay-after-add': '15m' }],
     ['the user has set the unneeded time', { ...ON, 'scale-down-unneeded-time': '1m' }],
-    ['it may be an extra node', { ...ON, 'extra-nodes-per-growth': 1 }],
-    ['it may have been woken', { ...ON, schedules: [{ start: '0 1 * * *', end: '0 2 * * *', sleep: 'all' }] }],
     ['the memory is new', ON, { startedAt: NOW - MINUTE }],
   ])('waits if %s', (_, config, stored) => {
-    expect(outcome(1.6, config, stored)).toEqual(['CoolingDown']);
+    expect(outcome({ price: 2, age: 600, config, stored })).toEqual(['CoolingDown']);
+  });
+
+  it.each([
+    ['a pod that is still pending', { pending: gated(20) }],
+    ['a spare', { config: { ...ON, 'extra-nodes-per-growth': 1 } }],
+    ['waking', { config: { ...ON, schedules: [{ start: '0 1 * * *', end: '0 2 * * *', sleep: 'all' }] } }],
+  ])('waits for its own first ten minutes if it may have been bought for %s', (_, given) => {
+    expect([9, 11].map((age) => outcome({ price: 2, age, ...given }))).toEqual([['CoolingDown'], 'removed']);
+  });
+
+  it('does not wait for a pod that is younger than itself', () => {
+    expect(outcome({ price: 2, pending: gated(1) })).toBe('removed');
   });
 });
 

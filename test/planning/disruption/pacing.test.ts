@@ -2,7 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { blankMemory } from '../../../shared/model/memory.ts';
 import { MINUTE } from '../../../shared/model/time.ts';
 import { actionsOf, saying, verdictOn } from '../../support/actions.ts';
-import { beside, drainingFor, group, NOW, pod, repeat } from '../../support/documents.ts';
+import { beside, drainingFor, group, minutesAgo, NOW, pod, repeat } from '../../support/documents.ts';
 import { decide, planOf } from '../../support/planning.ts';
 
 const AGED = { 'max-node-age': '5h' };
@@ -80,6 +80,7 @@ describe('the drain of a due node', () => {
 
 describe('a consolidation whose pods find room in one order only', () => {
   const ON = { consolidate: true };
+  const at = (minutes, { memory }) => ({ memory, now: NOW + minutes * MINUTE });
   const cluster = (node, bought, idle = 0) => [
     group('old', { nodes: [node], max: 1, hourlyPrice: 1 }),
     pods('small', 2, '1'),
@@ -91,7 +92,6 @@ describe('a consolidation whose pods find room in one order only', () => {
   it('moves the large pod first, and the others once it has its node', () => {
     const begun = decide(cluster({}, 0), ON);
     expect(actionsOf(begun.plan)).toEqual({ grow: { a: 2 } });
-    const at = (minutes, { memory }) => ({ memory, now: NOW + minutes * MINUTE });
     const first = decide(cluster({}, 2), ON, at(3, begun));
     const draining = { taints: [drainingFor(-3)] };
     const again = planOf(cluster(draining, 2), ON, at(4, first));
@@ -101,6 +101,28 @@ describe('a consolidation whose pods find room in one order only', () => {
       ['large-0'],
       ['small-0', 'small-1'],
     ]);
+  });
+
+  it('waits for the successor of a StatefulSet’s pod that went first', () => {
+    const terminating = { owner: 'StatefulSet', metadata: { deletionTimestamp: minutesAgo(-5) } };
+    const { memory } = decide(cluster({}, 2), ON, at(3, decide(cluster({}, 0), ON)));
+    const given = cluster({ taints: [drainingFor(-3)] }, 2).with(2, pods('large', 1, '1500m', terminating));
+    const plan = planOf(given, ON, at(4, { memory }));
+    expect([evicted(plan), plan.restore]).toEqual([[], []]);
+  });
+
+  it('is not made if the smallest pods would have to go first', () => {
+    const offered = (name, labels) => group(name, { cpu: '2', max: 1, hourlyPrice: 0.1, labels });
+    const picky = pods('picky', 4, '500m', { spec: { nodeSelector: { disk: 'ssd' } } });
+    const given = [cluster({}, 0)[0], picky, pods('large', 1, '1500m'), offered('a', { disk: 'ssd' }), offered('m')];
+    expect(planOf(given, ON).grow).toEqual([]);
+  });
+
+  it('is not made for replicas that prefer to be apart', () => {
+    const podAffinityTerm = { labelSelector: { matchLabels: { app: 'small' } }, topologyKey: 'kubernetes.io/hostname' };
+    const podAntiAffinity = { preferredDuringSchedulingIgnoredDuringExecution: [{ weight: 1, podAffinityTerm }] };
+    const apart = pods('small', 2, '1', { spec: { affinity: { podAntiAffinity } } });
+    expect(planOf(cluster({}, 0).with(1, apart), ON).grow).toEqual([]);
   });
 
   it('is made for a node of eight pods at most', () => {

@@ -8,13 +8,13 @@ import type { SimulationScope } from '../../simulation/simulation.ts';
 import type { Member, PlanContext } from '../../state/fleet.ts';
 import { interruption } from '../methods/interruption.ts';
 import type { RemovalScope } from '../removal-simulation.ts';
-import { controllerKey, replicasOn } from '../scope.ts';
+import { controllerKey, type DisruptionScope } from '../scope.ts';
 import type { Wait } from '../waits.ts';
 import { horizonOf } from './history.ts';
 
 const HALF_LIFE = DAY;
 /** Replicas come and go with their moves. A controller's only pod is the same one, however long ago it was moved. */
-const LONE_HALF_LIFE = 2 * DAY;
+const LONE_HALF_LIFE = 3 * DAY;
 /** A pod that is made later than this after a drain began was not made for it. */
 const SUCCESSOR_WITHIN = HOUR;
 const OFTEN = 3;
@@ -39,9 +39,10 @@ export function evictionWeightOf(pod: Pod, { memory, now }: PlanContext): number
 }
 
 /** A move says nothing of how long the work will last, so a lone pod is as old as the one whose place it took. */
-export function runsSince(pod: Pod, { memory }: PlanContext): Instant {
+export function runsSince(pod: Pod, { memory, replicas }: DisruptionScope): Instant {
   const { at = 0, since = pod.createdAt } = memory.moves?.[keyOf(pod)] ?? {};
-  return pod.createdAt <= at + SUCCESSOR_WITHIN ? Math.min(since, pod.createdAt) : pod.createdAt;
+  const isSuccessor = pod.createdAt <= at + SUCCESSOR_WITHIN && replicas.get(controllerKey(pod)) === 1;
+  return isSuccessor ? Math.min(since, pod.createdAt) : pod.createdAt;
 }
 
 /**
@@ -59,7 +60,7 @@ export function restsAfterMoves(member: Member, scope: SimulationScope): Wait[] 
 
 /** Adds the pods of the drains that this plan begins. Those of an interrupted VM do not count, or they could not return to spot. */
 export function rememberMoves(scope: RemovalScope): Moves | undefined {
-  const { memory, simulation, now } = scope;
+  const { memory, replicas, now } = scope;
   const moved = scope.fleet.nodes
     .flatMap((member) => scope.lifecycle.decisionOn(member) ?? [])
     .filter(
@@ -69,9 +70,8 @@ export function rememberMoves(scope: RemovalScope): Moves | undefined {
     .flatMap(({ member }) => podsToEvict(member, scope))
     .filter(({ controller }) => controller);
   const moves = { ...memory.moves };
-  const replicas = moved.length > 0 ? replicasOn(simulation) : undefined;
   for (const pod of moved) {
-    const sharers = replicas?.get(controllerKey(pod)) ?? 1;
+    const sharers = replicas.get(controllerKey(pod)) ?? 1;
     const perPod = faded(moves[keyOf(pod)], now) + 1 / sharers;
     const ofLone = sharers === 1 && { isLone: true, since: runsSince(pod, scope) };
     moves[keyOf(pod)] = { perPod: Number(perPod.toPrecision(6)), at: now, ...ofLone };

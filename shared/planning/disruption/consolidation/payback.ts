@@ -2,9 +2,9 @@ import type { Pod } from '../../../model/pod.ts';
 import { sumOf } from '../../../model/sum.ts';
 import type { Millis } from '../../../model/time.ts';
 import { podsToEvict } from '../../simulation/occupants.ts';
-import type { SimulationScope } from '../../simulation/simulation.ts';
 import type { Member } from '../../state/fleet.ts';
 import { roundedMoney } from '../../state/prices.ts';
+import type { DisruptionScope } from '../scope.ts';
 import { type ConsolidationHistory, horizonOf } from './history.ts';
 import { evictionWeightOf, runsSince } from './moves.ts';
 
@@ -18,14 +18,14 @@ export const priceOf = (members: readonly Member[]): number =>
   members.reduce((sum, { hourlyPrice = Number.NaN }) => sum + hourlyPrice, 0);
 
 /** What has lasted some time is likely to last about as long again. Old pods on one node say nothing for another's. */
-export function expectedStay(nodes: readonly Member[], scope: SimulationScope): Millis {
+export function expectedStay(nodes: readonly Member[], scope: DisruptionScope): Millis {
   const meanAge = (pods: readonly Pod[]): Millis =>
     sumOf(pods, (pod) => scope.now - runsSince(pod, scope)) / pods.length;
   return Math.min(...nodes.map((member) => meanAge(podsToEvict(member, scope))));
 }
 
 /** The first pod to end can undo a saving. So beyond the horizon the youngest counts, and for less among many. */
-function horizonFor(pods: readonly Pod[], scope: SimulationScope): Millis {
+function horizonFor(pods: readonly Pod[], scope: DisruptionScope): Millis {
   const horizon = horizonOf(scope.settings);
   const youngest = scope.now - pods.reduce((latest, pod) => Math.max(latest, runsSince(pod, scope)), 0);
   return Math.max(horizon, Math.min(MOST_HORIZONS * horizon, youngest * Math.min(1, FEW_PODS / pods.length)));
@@ -44,7 +44,7 @@ export interface Offer {
 function disruptionCost(
   { nodes, usesRoom, roomPrice = 0 }: Omit<Offer, 'saving'>,
   history: ConsolidationHistory,
-  scope: SimulationScope,
+  scope: DisruptionScope,
 ): number {
   if (history.isSteady) return 0;
   const { settings } = scope;
@@ -61,11 +61,11 @@ function disruptionCost(
   return Math.min(over(history.roomLasts), over(ahead - horizonOf(settings)) + ROOM_IN_USE * roomPrice);
 }
 
-const leastSaving = (nodes: readonly Member[], { settings }: SimulationScope): number =>
+const leastSaving = (nodes: readonly Member[], { settings }: DisruptionScope): number =>
   roundedMoney(priceOf(nodes) * settings['consolidation-min-saving']);
 
 /** The hourly saving less the cost of the disruption. Worth having above zero. */
-export function netSaving(offer: Offer, history: ConsolidationHistory, scope: SimulationScope): number {
+export function netSaving(offer: Offer, history: ConsolidationHistory, scope: DisruptionScope): number {
   const { nodes, saving } = offer;
   return saving > 0 && saving >= leastSaving(nodes, scope) ? saving - disruptionCost(offer, history, scope) : 0;
 }
@@ -75,7 +75,7 @@ export function budgetFor(
   net: number,
   offer: Omit<Offer, 'saving'>,
   history: ConsolidationHistory,
-  scope: SimulationScope,
+  scope: DisruptionScope,
 ): number {
   const { nodes } = offer;
   return roundedMoney(

@@ -65,17 +65,22 @@ export function bestConsolidation(
     const least = bound.leastPrice(nodes, usesRoom, budget);
     return roundedMoney(least) <= budget ? budget - least * (1 + PACKING_LOSS) : undefined;
   }
-  // While new pods come, new nodes alone can be the better buy, as their saving lasts longer.
-  const trials = setsToTry(members)
-    .flatMap((nodes) => (history.isRoomSpare ? [true] : [true, false]).map((usesRoom) => ({ nodes, usesRoom })))
-    .flatMap((trial) => {
-      const gain = likelyGain(trial, 0);
-      return gain === undefined ? [] : { ...trial, gain };
-    })
-    .sort((a, b) => b.gain - a.gain || 0)
-    .values()
-    .filter((trial) => !best || likelyGain(trial, best.isPreferred ? Number.POSITIVE_INFINITY : best.net) !== undefined)
-    .take(history.isSteady ? MOST_SIMULATIONS : MOST_WHILE_CHANGING);
+  const sets = setsToTry(members);
+  const likeliest = (usesRoom: boolean): Iterable<Trial> =>
+    sets
+      .flatMap((nodes) => {
+        const gain = likelyGain({ nodes, usesRoom }, 0);
+        return gain === undefined ? [] : { nodes, usesRoom, gain };
+      })
+      .sort((a, b) => b.gain - a.gain || 0)
+      .values()
+      .filter(
+        (trial) => !best || likelyGain(trial, best.isPreferred ? Number.POSITIVE_INFINITY : best.net) !== undefined,
+      )
+      .take(history.isSteady ? MOST_SIMULATIONS : MOST_WHILE_CHANGING);
+  // While new pods come, new nodes alone can be the better buy, as their saving lasts longer. They are tried apart, as
+  // the bound counts room that a simulation may refuse, and such trials would crowd them out.
+  const trials = (history.isRoomSpare ? [true] : [false, true]).values().flatMap(likeliest);
   const homesFor = (nodes: readonly Member[]): readonly string[] =>
     history.isRoomSpare || swaps.mayBePromoted(nodes) ? staying : lastingHomes(nodes, staying, scope);
   const tooTight = [

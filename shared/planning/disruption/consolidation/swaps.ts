@@ -8,13 +8,13 @@ import { podsToEvict } from '../../simulation/occupants.ts';
 import type { Member } from '../../state/fleet.ts';
 import { roundedMoney } from '../../state/prices.ts';
 import {
-  holdsWhenPaced,
   holdsWhenSpread,
+  pacedOrder,
   type ReplacementScope,
   type Simulated,
   simulateReplacement,
 } from '../replacement-simulation.ts';
-import type { Trial } from '../spreading.ts';
+import { asEvicted, type Trial } from '../spreading.ts';
 import type { ConsolidationHistory } from './history.ts';
 import { landsWell } from './landing.ts';
 import { budgetFor, type Offer, priceOf } from './payback.ts';
@@ -124,9 +124,13 @@ export class Swaps {
 
   #fits({ nodes, launches }: Swap, accepts?: Trial['accepts']): boolean {
     const scope = this.#scope;
-    const trial: Trial = { leaving: nodes, launches, pileLimit: 'NoLarger', accepts };
-    const mayBePaced = nodes.length === 1 && nodes.every((member) => podsToEvict(member, scope).length <= MOST_PACED);
-    return holdsWhenSpread(trial, scope) || (mayBePaced && holdsWhenPaced(trial, scope));
+    const trial = { leaving: nodes, launches };
+    if (holdsWhenSpread({ ...trial, pileLimit: 'NoLarger', accepts }, scope)) return true;
+    if (nodes.some((member) => podsToEvict(member, scope).length > MOST_PACED)) return false;
+    // A drain is paced only for lack of room, and begins only if the room is there for the largest pods first.
+    return (
+      pacedOrder(trial, scope) === asEvicted && (!accepts || pacedOrder({ ...trial, accepts }, scope) === asEvicted)
+    );
   }
 
   #rankAmong(nodes: readonly Member[]): number {
