@@ -157,6 +157,14 @@ const podTerm =
 export const awayFrom = podTerm('podAntiAffinity');
 export const beside = podTerm('podAffinity');
 
+export const shunning = (topologyKey, labelSelector) => ({
+  affinity: {
+    podAntiAffinity: {
+      preferredDuringSchedulingIgnoredDuringExecution: [{ weight: 1, podAffinityTerm: { labelSelector, topologyKey } }],
+    },
+  },
+});
+
 export const spreadOver = (app, topologyKey, more) => ({
   topologySpreadConstraints: [
     { topologyKey, maxSkew: 1, whenUnsatisfiable: 'DoNotSchedule', labelSelector: { matchLabels: { app } }, ...more },

@@ -56,8 +56,7 @@ function simulateTogether(members: readonly Member[], homes: readonly string[], 
   scope.steps.provisioning.run(() => layout.meter.count(STEPS_PER_NODE * hosts.size));
   if (scope.steps.provisioning.left() < 0) return { launches: [], shortfall: { kind: 'NoStepsLeft' } };
   const lacking = scope.lifecycle.minimums.lackingWithout(members);
-  const holds = ({ launches }: Simulated): boolean =>
-    holdsWhenSpread({ leaving: members, launches, pileLimit: 'NoLarger' }, scope);
+  const holds = ({ launches }: Simulated): boolean => holdsWhenSpread({ leaving: members, launches }, scope);
   const thrifty = simulateWith(lacking, members, { homes }, scope);
   if (thrifty.shortfall || holds(thrifty)) return thrifty;
   const own = thrifty.usesRoom ? simulateWith(lacking, members, { homes: [] }, scope) : thrifty;

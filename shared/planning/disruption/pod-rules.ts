@@ -36,7 +36,7 @@ const withoutController: PodRule = (pod, { settings }) => {
 const tooFewReplicas: PodRule = (pod, scope) => {
   const least = scope.settings['min-replica-count'];
   if (least === 0 || !REPLICATING.includes(pod.controller?.kind ?? '')) return undefined;
-  const replicas = scope.replicas.get(controllerKey(pod)) ?? 0;
+  const replicas = scope.replicas().get(controllerKey(pod)) ?? 0;
   return replicas < least ? { kind: 'TooFewReplicas', pod, replicas } : undefined;
 };
 

@@ -94,8 +94,8 @@ export const needDomains = (nodes: readonly Member[], scope: ReplacementScope): 
     .flatMap((member) => podsToEvict(member, scope))
     .some((pod) => pod.spec.prefersApart || (pod.spec.spread.length > 0 && scope.budgets.chargedFor(pod)));
 
-export const holdsWhenSpread = (trial: Trial, scope: ReplacementScope): boolean =>
-  scope.steps.spreading.run(() => survivesSpreading(trial, scope)) ?? false;
+export const holdsWhenSpread = (trial: Omit<Trial, 'pileLimit'>, scope: ReplacementScope): boolean =>
+  scope.steps.spreading.run(() => survivesSpreading({ ...trial, pileLimit: 'NoLarger' }, scope)) ?? false;
 
 /** The order in which one node's pods find room if its drain is paced. Pacing does nothing to keep replicas apart. */
 export function pacedOrder(trial: Trial, scope: ReplacementScope): Order | 'Any' | undefined {

@@ -1,5 +1,6 @@
 import { isVirtual, type Node } from '../../model/node.ts';
 import { instanceKey } from '../../model/node-group.ts';
+import { once } from '../../model/once.ts';
 import type { Pod } from '../../model/pod.ts';
 import type { DisruptionBudget, Undecodable } from '../../model/snapshot.ts';
 import { WHOLE_LIST } from '../../model/snapshot.ts';
@@ -35,8 +36,8 @@ export interface DisruptionScope extends SimulationScope {
   /** A list that failed, and that might have kept any node. */
   readonly failedList?: Undecodable;
   readonly undecodableBudgets: ReadonlyMap<string | undefined, readonly Undecodable[]>;
-  /** Pods per controller, by `controllerKey`. Empty unless `min-replica-count` or `consolidate` is set. */
-  readonly replicas: ReadonlyMap<string, number>;
+  /** Pods per controller, by `controllerKey`. Counted on first use, which most plans never make. */
+  readonly replicas: () => ReadonlyMap<string, number>;
   /** Set while too many nodes are NotReady. */
   readonly unhealthy?: NodeBlocker;
   readonly interruptions: NodeNotices;
@@ -99,7 +100,7 @@ export function scopeOf(context: PlanContext): DisruptionScope {
         name === WHOLE_LIST && (kind !== 'ProvisioningRequest' || settings['enable-provisioning-requests']),
     ),
     undecodableBudgets: Map.groupBy(undecodableBudgets, ({ namespace }) => namespace),
-    replicas: settings['min-replica-count'] > 0 || settings.consolidate ? replicasOn(simulation) : new Map(),
+    replicas: once(() => replicasOn(simulation)),
     unhealthy: unhealthyCluster(context),
     interruptions: standingNotices(context),
     hasTimeouts: Object.keys(memory.resting).length > 0,

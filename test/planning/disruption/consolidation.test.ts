@@ -12,6 +12,7 @@ import {
   pods,
   priorities,
   repeat,
+  shunning,
   unneededFor,
 } from '../../support/documents.ts';
 import { decide, planOf } from '../../support/planning.ts';
@@ -286,8 +287,6 @@ describe('consolidation', () => {
   });
 
   it('makes no move that keeps replicas apart only if its pods come in one order', () => {
-    const term = { labelSelector: { matchLabels: { app: 'db' } }, topologyKey: 'kubernetes.io/hostname' };
-    const preferredDuringSchedulingIgnoredDuringExecution = [{ weight: 1, podAffinityTerm: term }];
     const kept = (name, cpu, used) => [
       group(name, { cpu, nodes: 1, min: 1, max: 1, hourlyPrice: 0.1 }),
       pod(name, { on: `${name}-0`, cpu: used }),
@@ -299,7 +298,7 @@ describe('consolidation', () => {
       kept('y', '8', '4'),
       ['old-0', 'y-0'].map((on, at) => pod(`db-${at}`, { on, cpu: '1', spec })),
     ];
-    const apart = { affinity: { podAntiAffinity: { preferredDuringSchedulingIgnoredDuringExecution } } };
+    const apart = shunning('kubernetes.io/hostname', { matchLabels: { app: 'db' } });
     expect([{}, apart].map((spec) => isReplacing(steadyPlan(given(spec), ON)))).toEqual([true, false]);
   });
 

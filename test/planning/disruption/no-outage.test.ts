@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { HOSTNAME_LABEL, ZONE_LABEL } from '../../../shared/model/well-known.ts';
 import { actionsOf, saying, verdictOn } from '../../support/actions.ts';
-import { budget, group, minutesAgo, pod, repeat, spreadOver } from '../../support/documents.ts';
+import { budget, group, minutesAgo, pod, repeat, shunning, spreadOver } from '../../support/documents.ts';
 import { planOf } from '../../support/planning.ts';
 
 const busy = (on) => pod(`busy-${on}`, { on, cpu: '2200m' });
@@ -59,16 +59,7 @@ describe('a terminating pod', () => {
 
 describe('replicas that prefer to be apart', () => {
   const labelSelector = { matchLabels: { app: 'db' } };
-  const shunning = (topologyKey, selector = labelSelector) => ({
-    affinity: {
-      podAntiAffinity: {
-        preferredDuringSchedulingIgnoredDuringExecution: [
-          { weight: 1, podAffinityTerm: { labelSelector: selector, topologyKey } },
-        ],
-      },
-    },
-  });
-  const apart = shunning(HOSTNAME_LABEL);
+  const apart = shunning(HOSTNAME_LABEL, labelSelector);
   const oneEach = (count, spec, cpu) => repeat(count, (i) => pod(`db-${i}`, { on: `w-${i}`, spec, cpu }));
 
   it.each([
@@ -94,7 +85,7 @@ describe('replicas that prefer to be apart', () => {
   });
 
   it.each([
-    ['they share a zone already', shunning(ZONE_LABEL)],
+    ['they share a zone already', shunning(ZONE_LABEL, labelSelector)],
     ['it is other pods that they shun', shunning(HOSTNAME_LABEL, { matchLabels: { app: 'other' } })],
   ])('keep no node if %s', (_if, spec) => {
     expect(removed([group('w', { nodes: 3 }), oneEach(3, spec)])).toHaveLength(2);

@@ -2,7 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { blankMemory } from '../../../shared/model/memory.ts';
 import { MINUTE } from '../../../shared/model/time.ts';
 import { actionsOf, saying, verdictOn } from '../../support/actions.ts';
-import { beside, drainingFor, group, minutesAgo, NOW, pod, repeat } from '../../support/documents.ts';
+import { beside, drainingFor, group, minutesAgo, NOW, pod, repeat, shunning } from '../../support/documents.ts';
 import { decide, planOf } from '../../support/planning.ts';
 
 const AGED = { 'max-node-age': '5h' };
@@ -119,9 +119,9 @@ describe('a consolidation whose pods find room in one order only', () => {
   });
 
   it('is not made for replicas that prefer to be apart', () => {
-    const podAffinityTerm = { labelSelector: { matchLabels: { app: 'small' } }, topologyKey: 'kubernetes.io/hostname' };
-    const podAntiAffinity = { preferredDuringSchedulingIgnoredDuringExecution: [{ weight: 1, podAffinityTerm }] };
-    const apart = pods('small', 2, '1', { spec: { affinity: { podAntiAffinity } } });
+    const apart = pods('small', 2, '1', {
+      spec: shunning('kubernetes.io/hostname', { matchLabels: { app: 'small' } }),
+    });
     expect(planOf(cluster({}, 0).with(1, apart), ON).grow).toEqual([]);
   });
 

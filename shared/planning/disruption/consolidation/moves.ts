@@ -41,8 +41,8 @@ export function evictionWeightOf(pod: Pod, { memory, now }: PlanContext): number
 /** A move says nothing of how long the work will last, so a lone pod is as old as the one whose place it took. */
 export function runsSince(pod: Pod, { memory, replicas }: DisruptionScope): Instant {
   const { at = 0, since = pod.createdAt } = memory.moves?.[keyOf(pod)] ?? {};
-  const isSuccessor = pod.createdAt <= at + SUCCESSOR_WITHIN && replicas.get(controllerKey(pod)) === 1;
-  return isSuccessor ? Math.min(since, pod.createdAt) : pod.createdAt;
+  const mayFollow = since < pod.createdAt && pod.createdAt <= at + SUCCESSOR_WITHIN;
+  return mayFollow && replicas().get(controllerKey(pod)) === 1 ? since : pod.createdAt;
 }
 
 /**
@@ -71,7 +71,7 @@ export function rememberMoves(scope: RemovalScope): Moves | undefined {
     .filter(({ controller }) => controller);
   const moves = { ...memory.moves };
   for (const pod of moved) {
-    const sharers = replicas.get(controllerKey(pod)) ?? 1;
+    const sharers = replicas().get(controllerKey(pod)) ?? 1;
     const perPod = faded(moves[keyOf(pod)], now) + 1 / sharers;
     const ofLone = sharers === 1 && { isLone: true, since: runsSince(pod, scope) };
     moves[keyOf(pod)] = { perPod: Number(perPod.toPrecision(6)), at: now, ...ofLone };

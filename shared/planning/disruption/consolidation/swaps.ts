@@ -125,7 +125,7 @@ export class Swaps {
   #fits({ nodes, launches }: Swap, accepts?: Trial['accepts']): boolean {
     const scope = this.#scope;
     const trial = { leaving: nodes, launches };
-    if (holdsWhenSpread({ ...trial, pileLimit: 'NoLarger', accepts }, scope)) return true;
+    if (holdsWhenSpread({ ...trial, accepts }, scope)) return true;
     if (nodes.some((member) => podsToEvict(member, scope).length > MOST_PACED)) return false;
     // A drain is paced only for lack of room, and begins only if the room is there for the largest pods first.
     return (
